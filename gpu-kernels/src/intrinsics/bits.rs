@@ -1,0 +1,87 @@
+//! Values as the 32-bit words that registers hold.
+
+use bytemuck::Pod;
+
+/// The number of 32-bit words in a `T`. Any other size fails to compile.
+#[inline(always)]
+pub const fn word_count<T>() -> usize {
+    const { assert!(size_of::<T>().is_multiple_of(4), "an item is a whole number of 32-bit words") };
+    size_of::<T>() / 4
+}
+
+/// The word of `value` at `index`, or 0 past its end.
+#[inline(always)]
+pub fn word<T: Pod>(value: &T, index: usize) -> u32 {
+    if index >= word_count::<T>() {
+        return 0;
+    }
+    // SAFETY: the word lies inside `value`, and every byte of a `Pod` is initialised.
+    unsafe { (&raw const *value).cast::<u32>().add(index).read_unaligned() }
+}
+
+/// Replaces the word of `value` at `index`, if there is one.
+#[inline(always)]
+pub fn set_word<T: Pod>(value: &mut T, index: usize, word: u32) {
+    if index < word_count::<T>() {
+        // SAFETY: the word lies inside `value`, and any bits make a valid `Pod`.
+        unsafe { (&raw mut *value).cast::<u32>().add(index).write_unaligned(word) }
+    }
+}
+
+/// Applies `map` to each word of `value`.
+#[inline(always)]
+pub fn map_words<T: Pod>(mut value: T, map: impl Fn(u32) -> u32) -> T {
+    for index in 0..word_count::<T>() {
+        let mapped = map(word(&value, index));
+        set_word(&mut value, index, mapped);
+    }
+    value
+}
+
+/// `value`, hidden from LLVM's rewriting.
+#[inline(always)]
+pub fn opaque(mut value: u32) -> u32 {
+    // SAFETY: emits a comment.
+    unsafe { ptx!("// opaque {}", inout(reg32) value) };
+    value
+}
+
+/// Four bytes picked from `high:low`; nibble `i` of `selector` is the index of byte `i`.
+#[inline(always)]
+pub fn byte_permute(low: u32, high: u32, selector: u32) -> u32 {
+    let picked;
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!(
+            "prmt.b32 {}, {}, {}, {};",
+            out(reg32) picked, in(reg32) low, in(reg32) high, in(reg32) selector
+        )
+    };
+    picked
+}
+
+/// `a & b & c` in one instruction, which ptxas does not always find by itself.
+#[inline(always)]
+pub fn and3(a: u32, b: u32, c: u32) -> u32 {
+    let all;
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!("lop3.b32 {}, {}, {}, {}, 0x80;", out(reg32) all, in(reg32) a, in(reg32) b, in(reg32) c)
+    };
+    all
+}
+
+/// `!value` if `tested` is 0, and else `value`. `ones` has every bit set.
+///
+/// As a multiply-add it runs beside the logic unit, which the ranking loop keeps full.
+#[inline(always)]
+pub fn complement_if_zero(mut value: u32, tested: u32, ones: u32) -> u32 {
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!(
+            "{{ .reg .pred p; setp.ne.b32 p, {1}, 0; @!p mad.lo.s32 {0}, {0}, {2}, {2}; }}",
+            inout(reg32) value, in(reg32) tested, in(reg32) ones
+        )
+    };
+    value
+}

@@ -1,0 +1,125 @@
+//! Reduction in one launch: each block reduces a span, and the last to finish reduces the results.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::block::{self, PerWarp};
+use crate::conversion::{Conversion, Unchanged};
+use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, launch_bounds, thread_idx_x};
+use crate::intrinsics::warp::{WARP_SIZE, warp_id};
+use crate::tuning::{REDUCE_BLOCKS, REDUCE_THREADS};
+use crate::warp::{self, tile};
+use crate::{Monoid, grid};
+
+const WARPS: u32 = REDUCE_THREADS / WARP_SIZE;
+
+/// The arguments of [`reduce`].
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Params {
+    /// `len` input items.
+    pub input: Global<()>,
+    /// The number of items.
+    pub len: u64,
+    /// Items for each block: a whole number of block tiles.
+    pub span: u64,
+    /// Scratch for one result from each block.
+    pub partials: Global<()>,
+    /// Scratch that is 0 before and after.
+    pub arrivals: Global<u32>,
+    /// Where the result goes.
+    pub output: Global<()>,
+}
+
+/// The kernel's shared memory.
+#[repr(C)]
+pub struct Scratch<T> {
+    warp_totals: PerWarp<T>,
+    arrival: u32,
+}
+
+/// Combines `initial` and all the input, in an order that depends only on `len` and `span`.
+///
+/// # Safety
+/// The grid has a block of `REDUCE_THREADS` for each span, or one if there is no input, with a
+/// [`Scratch`] of shared memory. `params` describes memory that nothing else writes meanwhile.
+#[inline(always)]
+pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    params: Params,
+    initial: M::Item,
+    conversion: C,
+) {
+    launch_bounds::<REDUCE_THREADS, REDUCE_BLOCKS>();
+    let scratch = dynamic_shared_mem::<Scratch<M::Item>>();
+    let warp_totals = field!(scratch, Scratch<M::Item>, warp_totals);
+    let partials = params.partials.cast::<M::Item>();
+
+    let start = u64::from(block_idx_x()) * params.span;
+    let input = params.input.cast::<C::Input>().at(start);
+    let len = params.span.min(params.len - start);
+    let mut total = reduce_span::<M, _, ROWS, RUN>(input, len, warp_totals, conversion);
+
+    if grid_dim_x() > 1 {
+        if thread_idx_x() == 0 {
+            partials.at(block_idx_x().into()).write(total);
+        }
+        if !grid::is_last_block(params.arrivals, field!(scratch, Scratch<M::Item>, arrival)) {
+            return;
+        }
+        total =
+            reduce_span::<M, _, ROWS, RUN>(partials, grid_dim_x().into(), warp_totals, Unchanged);
+    }
+    if thread_idx_x() == 0 {
+        params
+            .output
+            .cast()
+            .write(conversion.output(M::combine(conversion.resume(initial), total)));
+    }
+}
+
+/// Combines `len` items. Every thread gets the result.
+///
+/// # Safety
+/// The whole block calls this with the same arguments, and may read the items. `scratch` is free
+/// again after the next barrier.
+#[inline(always)]
+unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    items: Global<C::Input>,
+    len: u64,
+    scratch: Shared<PerWarp<M::Item>>,
+    conversion: C,
+) -> M::Item {
+    let warp_tile = u64::from(tile::len(ROWS, RUN));
+    let block_tile = warp_tile * u64::from(WARPS);
+    // Warps take turns along the span if order is free, and else a stretch of it each.
+    let (mut at, step, end) = if M::COMMUTATIVE {
+        (u64::from(warp_id()) * warp_tile, block_tile, len)
+    } else {
+        let stretch = len.div_ceil(block_tile) * warp_tile;
+        let start = u64::from(warp_id()) * stretch;
+        (start, warp_tile, len.min(start + stretch))
+    };
+
+    let mut total = M::IDENTITY;
+    while at < end {
+        let tile =
+            tile::load::<_, ROWS, RUN>(items.at(at), end - at, conversion.padding(M::IDENTITY));
+        let mut tile_total = M::IDENTITY;
+        for row in 0..ROWS {
+            let mut row_total = M::IDENTITY;
+            for item in 0..RUN {
+                row_total = M::combine(row_total, conversion.input(tile[row][item]));
+            }
+            if !M::COMMUTATIVE {
+                row_total = warp::reduce::<M>(row_total);
+            }
+            tile_total = M::combine(tile_total, row_total);
+        }
+        total = M::combine(total, tile_total);
+        at += step;
+    }
+    if M::COMMUTATIVE {
+        total = warp::reduce::<M>(total);
+    }
+    block::reduce_warps::<M>(total, scratch)
+}

@@ -1,0 +1,152 @@
+//! Every supported order, as the order of unsigned integers.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::intrinsics::bits::byte_permute;
+
+/// A one-to-one map from a number's bits to an unsigned key.
+///
+/// It is chosen at run time, so one kernel serves every type of its width in both directions.
+/// A 32-bit key uses the low half of each field.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Recoding {
+    /// Bits flipped in a number whose top bit is set. Never the top bit itself.
+    flip_negative: u64,
+    /// Bits flipped next, in every number.
+    flip: u64,
+    /// Added last.
+    offset: u64,
+}
+
+impl Recoding {
+    /// The order of unsigned integers, which changes no bit.
+    pub const UNSIGNED: Self = Self { flip_negative: 0, flip: 0, offset: 0 };
+
+    /// The order of signed integers of this many bits.
+    pub const fn signed(bits: u32) -> Self {
+        Self { flip: 1 << (bits - 1), ..Self::UNSIGNED }
+    }
+
+    /// The order of floats: -inf first, -0.0 before +0.0, and every NaN after +inf.
+    pub const fn float(bits: u32, fraction_bits: u32) -> Self {
+        let sign = 1 << (bits - 1);
+        // The total order of IEEE 754 starts with the negative NaNs; wrap them round to the end.
+        let negative_nans: u64 = (1 << fraction_bits) - 1;
+        Self { flip_negative: sign - 1, flip: sign, offset: negative_nans.wrapping_neg() }
+    }
+
+    /// The opposite order.
+    pub const fn reversed(self) -> Self {
+        // !(x + offset) == !x - offset
+        Self { flip: !self.flip, offset: self.offset.wrapping_neg(), ..self }
+    }
+
+    /// The opposite order, except that NaNs stay last.
+    pub const fn reversed_numbers(self) -> Self {
+        Self { flip: !self.flip, ..self }
+    }
+}
+
+/// An unsigned integer that is sorted a byte at a time.
+pub trait Key: Pod {
+    /// The key that sorts last.
+    const LAST: Self;
+
+    /// The key of the number with these bits.
+    fn encode(self, recoding: Recoding) -> Self;
+    /// The bits of the number with this key.
+    fn decode(self, recoding: Recoding) -> Self;
+    /// The byte at `place`, counted from the least significant.
+    fn digit(self, place: u32) -> u32;
+}
+
+macro_rules! recode {
+    ($key:ty, $signed:ty) => {
+        const LAST: Self = Self::MAX;
+
+        #[inline(always)]
+        fn encode(self, recoding: Recoding) -> Self {
+            let negative = (self as $signed >> (Self::BITS - 1)) as $key;
+            let flipped = self ^ (negative & recoding.flip_negative as $key);
+            (flipped ^ recoding.flip as $key).wrapping_add(recoding.offset as $key)
+        }
+
+        #[inline(always)]
+        fn decode(self, recoding: Recoding) -> Self {
+            let flipped = self.wrapping_sub(recoding.offset as $key) ^ recoding.flip as $key;
+            let negative = (flipped as $signed >> (Self::BITS - 1)) as $key;
+            flipped ^ (negative & recoding.flip_negative as $key)
+        }
+    };
+}
+
+impl Key for u32 {
+    recode!(u32, i32);
+
+    #[inline(always)]
+    fn digit(self, place: u32) -> u32 {
+        // Byte 4 is a zero, which fills the three upper bytes.
+        byte_permute(self, 0, 0x4440 | place)
+    }
+}
+
+impl Key for u64 {
+    recode!(u64, i64);
+
+    #[inline(always)]
+    fn digit(self, place: u32) -> u32 {
+        byte_permute(self as u32, (self >> 32) as u32, place) & 0xff
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const F32: Recoding = Recoding::float(32, 23);
+    const NUMBERS: [f32; 8] =
+        [f32::NEG_INFINITY, f32::MIN, -1e-45, -0.0, 0.0, 1e-45, f32::MAX, f32::INFINITY];
+    const NANS: [u32; 4] = [0x7f80_0001, 0x7fff_ffff, 0xff80_0001, 0xffff_ffff];
+
+    fn keys(recoding: Recoding) -> [u32; 8] {
+        NUMBERS.map(|number| number.to_bits().encode(recoding))
+    }
+
+    #[test]
+    fn floats_ascend_from_key_zero_with_every_nan_last() {
+        assert!(keys(F32).is_sorted_by(|a, b| a < b));
+        assert_eq!(keys(F32)[0], 0);
+        assert!(NANS.iter().all(|nan| nan.encode(F32) > keys(F32)[7]));
+    }
+
+    #[test]
+    fn reversed_numbers_descend_to_key_zero_with_every_nan_last() {
+        let recoding = F32.reversed_numbers();
+        assert!(keys(recoding).is_sorted_by(|a, b| a > b));
+        assert_eq!(keys(recoding)[7], 0);
+        assert!(NANS.iter().all(|nan| nan.encode(recoding) > keys(recoding)[0]));
+    }
+
+    #[test]
+    fn signed_integers_keep_their_order() {
+        let keys = [i64::MIN, -1, 0, i64::MAX].map(|n| (n as u64).encode(Recoding::signed(64)));
+        assert_eq!(keys, [0, (1 << 63) - 1, 1 << 63, u64::MAX]);
+    }
+
+    #[test]
+    fn decoding_restores_the_bits_and_reversing_complements_the_key() {
+        for step in 0..10_000u64 {
+            let bits = step.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            for recoding in [Recoding::UNSIGNED, Recoding::signed(64), Recoding::float(64, 52)] {
+                assert_eq!(bits.encode(recoding).decode(recoding), bits);
+                assert_eq!(bits.encode(recoding.reversed()), !bits.encode(recoding));
+            }
+            let bits = bits as u32;
+            for recoding in [Recoding::signed(32), F32, F32.reversed_numbers()] {
+                assert_eq!(bits.encode(recoding).decode(recoding), bits);
+                assert_eq!(bits.encode(recoding.reversed()), !bits.encode(recoding));
+            }
+        }
+    }
+}

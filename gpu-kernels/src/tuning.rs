@@ -1,0 +1,90 @@
+//! Tile shapes and block sizes, shared by the kernels and the host that launches them.
+//!
+//! Each was chosen on an H100 with 2^28 items. `docs/speed.md` has the resulting times.
+
+use crate::intrinsics::memory::VECTOR_BYTES;
+pub use crate::intrinsics::warp::WARP_SIZE;
+
+/// Threads in a block of the reduction. Memory bounds it: other shapes were within 1%.
+pub const REDUCE_THREADS: u32 = 512;
+/// Blocks of the reduction that must fit a multiprocessor.
+pub const REDUCE_BLOCKS: u32 = 2;
+/// The most blocks in a reduction. Many short spans even out the finish, and gain 1% over few.
+pub const REDUCE_MAX_GRID: usize = 4096;
+/// Bytes that a thread of the reduction loads at once.
+const REDUCE_THREAD_BYTES: usize = 64;
+
+/// Threads in a block of the scan.
+pub const SCAN_THREADS: u32 = 512;
+/// Blocks of the scan that must fit a multiprocessor: one loads while the other looks back.
+pub const SCAN_BLOCKS: u32 = 2;
+/// How far ahead of its own tile a block prefetches. It gains 2%; at 8 MB, L2 has dropped the
+/// lines again before they are read, and it loses 12%.
+pub const SCAN_PREFETCH_BYTES: usize = 3 << 19;
+/// Bytes that a thread of the scan holds. Half as many is 8% slower, and twice as many spills.
+const SCAN_THREAD_BYTES: usize = 128;
+
+/// Values of a digit, which is one byte of the key.
+pub const DIGITS: usize = 256;
+
+/// Threads in a block of the sort's histogram.
+pub const HISTOGRAM_THREADS: u32 = 512;
+/// Blocks of the histogram on each multiprocessor.
+pub const HISTOGRAM_BLOCKS: u32 = 2;
+/// Bytes that a thread of the histogram loads at once.
+const HISTOGRAM_THREAD_BYTES: usize = 64;
+
+/// The most threads in a block of a sweep. Scattered stores bound a sweep, so the longest runs win:
+/// one tile of 144 KB on a multiprocessor sorts pairs 6% faster than two of 72 KB.
+pub const SWEEP_MAX_THREADS: u32 = 768;
+/// The fewest, one for each digit. Such a block fits 64 KB of shared memory.
+pub const SWEEP_MIN_THREADS: u32 = DIGITS as u32;
+/// How far ahead of its own keys a block prefetches. Prefetching values too gains nothing.
+pub const SWEEP_PREFETCH_BYTES: usize = 7 << 19;
+/// Values that a thread of a sweep loads at once.
+pub const SWEEP_VALUE_BATCH: usize = 12;
+/// Bytes that a thread of a sweep holds: as many as its 80 registers take without spilling.
+const SWEEP_THREAD_BYTES: usize = 192;
+
+/// The items that one thread holds: `rows` runs of `run` consecutive items.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// Runs in a thread.
+    pub rows: usize,
+    /// Items in a run.
+    pub run: usize,
+}
+
+impl Shape {
+    /// The shape of a reduction, by the size of its input items.
+    pub const fn reduce(item_bytes: usize) -> Self {
+        Self::vectors(REDUCE_THREAD_BYTES, item_bytes)
+    }
+
+    /// The shape of a scan, by the size of its output items.
+    pub const fn scan(item_bytes: usize) -> Self {
+        Self::vectors(SCAN_THREAD_BYTES, item_bytes)
+    }
+
+    /// The shape of a sort's histogram, by the size of its keys.
+    pub const fn histogram(key_bytes: usize) -> Self {
+        Self::vectors(HISTOGRAM_THREAD_BYTES, key_bytes)
+    }
+
+    /// The shape of a sweep, by the size of its items. A stable ranking needs neighbouring items in
+    /// neighbouring lanes.
+    pub const fn sweep(item_bytes: usize) -> Self {
+        Self { rows: SWEEP_THREAD_BYTES / item_bytes, run: 1 }
+    }
+
+    /// The items in the tile of a block of `threads`.
+    pub const fn tile_len(self, threads: u32) -> usize {
+        self.rows * self.run * threads as usize
+    }
+
+    /// Runs of as many items as one vector access moves.
+    const fn vectors(thread_bytes: usize, item_bytes: usize) -> Self {
+        let run = if item_bytes < VECTOR_BYTES { VECTOR_BYTES / item_bytes } else { 1 };
+        Self { rows: thread_bytes / (run * item_bytes), run }
+    }
+}

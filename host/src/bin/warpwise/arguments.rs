@@ -1,0 +1,128 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use warpwise::Device;
+
+use crate::bench;
+use crate::values::Dtype;
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 3 1 4 1 5 | warpwise scan
+  warpwise reduce prices.csv --column price --op max
+  warpwise sort keys.npy --descending -o sorted.npy";
+
+#[derive(Parser)]
+#[command(version, about = "Scan, reduce and sort on an NVIDIA GPU", after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the running sum, minimum or maximum
+    Scan {
+        /// The operator
+        #[arg(long, default_value = "sum")]
+        op: Op,
+        /// Leave each value out of its own result
+        #[arg(long)]
+        exclusive: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Print the sum, minimum or maximum
+    Reduce {
+        /// The operator
+        #[arg(long, default_value = "sum")]
+        op: Op,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Print the values in order
+    Sort {
+        /// Put the greatest first
+        #[arg(long)]
+        descending: bool,
+        /// Print where each value was, counting from 0; equal values keep their order
+        #[arg(long)]
+        indices: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// List the GPUs
+    Devices,
+    /// Time warpwise against CUB and a device copy, verifying every result
+    Bench(bench::Options),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Op {
+    Sum,
+    Min,
+    Max,
+}
+
+/// What every data command takes.
+#[derive(Args)]
+pub struct Job {
+    #[command(flatten)]
+    pub source: Source,
+    /// Write to this file: .npy, raw .bin, or else text [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Where to run: auto, cuda or cuda:N
+    #[arg(long, default_value = "auto")]
+    pub device: DeviceChoice,
+}
+
+/// What to read, and how.
+#[derive(Args, Default)]
+pub struct Source {
+    /// Text, CSV, .npy, or raw little-endian .bin [default: standard input]
+    pub input: Option<PathBuf>,
+    /// The type of the values [default: that of a .npy; for text, i64 if all are integers, else f64]
+    #[arg(long)]
+    pub dtype: Option<Dtype>,
+    /// The column of a table, by its header or by its number from 1
+    #[arg(long, value_name = "NAME|N")]
+    pub column: Option<String>,
+    /// Read 1,5 as one and a half
+    #[arg(long)]
+    pub decimal_comma: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum DeviceChoice {
+    Auto,
+    Cuda(usize),
+}
+
+impl DeviceChoice {
+    pub fn open(self) -> warpwise::Result<Device> {
+        match self {
+            Self::Auto => Device::auto(),
+            Self::Cuda(index) => Device::cuda(index),
+        }
+    }
+}
+
+impl FromStr for DeviceChoice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "auto" => Ok(Self::Auto),
+            "cuda" => Ok(Self::Cuda(0)),
+            _ => text
+                .strip_prefix("cuda:")
+                .and_then(|index| index.parse().ok())
+                .map(Self::Cuda)
+                .ok_or("expected auto, cuda or cuda:N"),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The baseline: CUB, as a shared library in this process, on our buffers and our stream.
+
+use std::ffi::c_void;
+use std::path::Path;
+use std::process::Command;
+use std::{fs, io};
+
+use anyhow::{Context, Result, ensure};
+use libloading::Library;
+use warpwise::{Buffer, DeviceInfo, Stream};
+
+use crate::tell;
+
+const SOURCE: &str = include_str!("cub.cu");
+
+/// The device addresses of a call's items. Only a sort of pairs has values.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Operands {
+    pub input: u64,
+    pub output: u64,
+    pub values: u64,
+    pub sorted_values: u64,
+}
+
+/// As in `cub.cu`.
+#[repr(C)]
+struct Call {
+    scratch: u64,
+    scratch_bytes: usize,
+    operands: Operands,
+    stream: *mut c_void,
+    len: i32,
+}
+
+pub struct Cub {
+    library: Library,
+    pub version: String,
+}
+
+impl Cub {
+    /// Compiles the baseline against the toolkit's CUB. `None` if there is no nvcc.
+    pub fn compile(gpu: &DeviceInfo) -> Result<Option<Self>> {
+        let folder = tempfile::tempdir()?;
+        let (source, library) = (folder.path().join("cub.cu"), folder.path().join("cub.so"));
+        fs::write(&source, SOURCE)?;
+        let (major, minor) = gpu.compute_capability;
+        let mut nvcc = Command::new("nvcc");
+        nvcc.args(["-O3", &format!("-arch=sm_{major}{minor}"), "-shared", "-Xcompiler", "-fPIC"]);
+        tell("compiling the CUB baseline with nvcc");
+        let output = match nvcc.arg(source).arg("-o").arg(&library).output() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            output => output.context("could not run nvcc")?,
+        };
+        ensure!(
+            output.status.success(),
+            "nvcc failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Self::load(&library).map(Some)
+    }
+
+    /// Loads a build of `cub.cu`.
+    pub fn load(path: &Path) -> Result<Self> {
+        let load = || -> Result<Self> {
+            // SAFETY: the user vouches that this is a build of `cub.cu`.
+            let library = unsafe { Library::new(std::path::absolute(path)?) }?;
+            // SAFETY: this is its signature there.
+            let number = unsafe { library.get::<unsafe extern "C" fn() -> i32>("cub_version")?() };
+            let version = format!("{}.{}.{}", number / 100_000, number / 100 % 1000, number % 100);
+            Ok(Self { library, version })
+        };
+        load().with_context(|| format!("could not load {} as a build of cub.cu", path.display()))
+    }
+
+    /// Allocates scratch, and returns a closure that queues the function called `name`.
+    ///
+    /// # Safety
+    /// The operands hold `len` items of that function's types for as long as the closure is used.
+    pub unsafe fn plan(
+        &self,
+        name: &str,
+        stream: &Stream,
+        operands: Operands,
+        len: usize,
+    ) -> Result<impl FnMut() -> Result<()>> {
+        // SAFETY: every timed function of `cub.cu` has this signature.
+        let function = unsafe { self.library.get::<unsafe extern "C" fn(&mut Call) -> i32>(name) }?;
+        let run = move |call: &mut Call| {
+            // SAFETY: the caller vouches for the operands, and the scratch is null or as asked for.
+            let status = unsafe { function(call) };
+            ensure!(status == 0, "CUB failed with CUDA error {status}");
+            Ok(())
+        };
+        let raw_stream = stream.as_raw().context("CUB needs a GPU")?;
+        let mut call = Call {
+            scratch: 0,
+            scratch_bytes: 0,
+            operands,
+            stream: raw_stream,
+            len: len.try_into()?,
+        };
+        run(&mut call)?;
+        let scratch = Buffer::<u8>::zeroed(stream, call.scratch_bytes)?;
+        Ok(move || {
+            call.scratch = scratch.as_slice().address();
+            run(&mut call)
+        })
+    }
+}

@@ -1,0 +1,192 @@
+//! NumPy's `.npy` format.
+
+use std::io::{self, Read, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use bytemuck::Pod;
+use npyz::{DType, Endianness, NpyHeader, TypeChar};
+
+use super::binary::{self, ByteOrder};
+use crate::values::{Dtype, Number, Values, with_items};
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+/// The header's parser takes time exponential in their nesting, and a plain array has one.
+const MAX_BRACKETS: usize = 8;
+/// NumPy starts the data at a multiple of this.
+const DATA_ALIGN: usize = 64;
+
+/// Reads a one-dimensional array, whose header lies within `head`, as `dtype` if one is given.
+pub fn read(mut head: &[u8], rest: impl Read, dtype: Option<Dtype>) -> Result<Values> {
+    let header = read_header(&mut head)?;
+    let DType::Plain(item) = header.dtype() else {
+        bail!("the array has a structured type; save one field of it");
+    };
+    let len = match header.shape() {
+        [] => 1,
+        [len] => *len,
+        shape => {
+            bail!("the array has shape {shape:?}, and must be one-dimensional; save array.ravel()")
+        }
+    };
+
+    let order =
+        if item.endianness() == Endianness::Big { ByteOrder::Big } else { ByteOrder::Little };
+    let mut data = head.chain(rest);
+    let bytes = data.by_ref().take(len.saturating_mul(item.size_field()));
+    let values = match (item.type_char(), item.size_field()) {
+        (TypeChar::Bool, 1) | (TypeChar::Int, 1) => widen::<i8, i32>(bytes, order),
+        (TypeChar::Int, 2) => widen::<i16, i32>(bytes, order),
+        (TypeChar::Uint, 1) => widen::<u8, u32>(bytes, order),
+        (TypeChar::Uint, 2) => widen::<u16, u32>(bytes, order),
+        (TypeChar::Int, 4) => binary::read(bytes, Dtype::I32, order),
+        (TypeChar::Int, 8) => binary::read(bytes, Dtype::I64, order),
+        (TypeChar::Uint, 4) => binary::read(bytes, Dtype::U32, order),
+        (TypeChar::Uint, 8) => binary::read(bytes, Dtype::U64, order),
+        (TypeChar::Float, 4) => binary::read(bytes, Dtype::F32, order),
+        (TypeChar::Float, 8) => binary::read(bytes, Dtype::F64, order),
+        _ => bail!(
+            "the array's type, {item}, is not supported; save it as integers, float32 or float64"
+        ),
+    }?;
+    let found = with_items!(&values, |items| items.len() as u64);
+    ensure!(
+        found == len,
+        "the file is truncated: its header claims {len} values, and it holds {found}"
+    );
+    ensure!(
+        data.read(&mut [0])? == 0,
+        "more data follows the array's {len} values; save one array to a file"
+    );
+    match dtype {
+        Some(dtype) => with_items!(values, |items| convert(items, dtype)),
+        None => Ok(values),
+    }
+}
+
+fn read_header(head: &mut &[u8]) -> Result<NpyHeader> {
+    ensure!(head.starts_with(MAGIC), "this is not a .npy file: it does not start as one does");
+    // The version says how many bytes give the length of the text.
+    let text_start = if head.get(MAGIC.len()) == Some(&1) { 10 } else { 12 };
+    let text = head.get(MAGIC.len() + 2..text_start).and_then(|length| {
+        let length = length.iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
+        head[text_start..].get(..length)
+    });
+    let text = text.context("the .npy header is truncated, or longer than 64 KB")?;
+    let brackets = text.iter().filter(|byte| b"([{".contains(byte)).count();
+    ensure!(brackets <= MAX_BRACKETS, "the array has a structured type; save one field of it");
+    NpyHeader::from_reader(head).context("the .npy header is malformed")
+}
+
+fn widen<Narrow: Pod + Into<Wide>, Wide: Number>(
+    reader: impl Read,
+    order: ByteOrder,
+) -> Result<Values> {
+    Ok(Wide::wrap(
+        binary::read_items::<Narrow>(reader, order)?.into_iter().map(Into::into).collect(),
+    ))
+}
+
+fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
+    if dtype == T::DTYPE {
+        return Ok(T::wrap(items));
+    }
+    let mut values = Values::empty(dtype);
+    with_items!(&mut values, |converted| {
+        for (index, item) in items.into_iter().enumerate() {
+            let item = Number::from_scalar(item.to_scalar()).with_context(|| {
+                format!("the value at index {index}, {item:?}, does not fit {dtype}")
+            })?;
+            converted.push(item);
+        }
+    });
+    Ok(values)
+}
+
+/// Writes what precedes the bytes of `items`.
+pub fn write_header<T: Number>(writer: &mut dyn Write, items: &[T]) -> io::Result<()> {
+    let kind = &T::DTYPE.to_string()[..1];
+    let (size, len) = (size_of::<T>(), items.len());
+    let text = format!("{{'descr': '<{kind}{size}', 'fortran_order': False, 'shape': ({len},), }}");
+    let text_start = MAGIC.len() + 4;
+    let width = (text_start + text.len() + 1).next_multiple_of(DATA_ALIGN) - text_start - 1;
+    writer.write_all(&[MAGIC, &[1, 0], &(width as u16 + 1).to_le_bytes()].concat())?;
+    writeln!(writer, "{text:width$}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(version: u8, descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+        let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}\n");
+        let length = (text.len() as u32).to_le_bytes();
+        [MAGIC, &[version, 0], &length[..if version == 1 { 2 } else { 4 }], text.as_bytes(), data]
+            .concat()
+    }
+
+    fn parse(bytes: &[u8], dtype: Option<Dtype>) -> Result<Values, String> {
+        read(bytes, io::empty(), dtype).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn reads_each_version_byte_order_and_narrow_type() {
+        let cases = [
+            (file(1, "'<u4'", "(2,)", &[1, 0, 0, 0, 0, 1, 0, 0]), Values::U32(vec![1, 256])),
+            (file(2, "'>i8'", "(1,)", &(-2i64).to_be_bytes()), Values::I64(vec![-2])),
+            (file(3, "'>f4'", "()", &1.5f32.to_be_bytes()), Values::F32(vec![1.5])),
+            (file(1, "'>i2'", "(1,)", &[0xff, 0xfe]), Values::I32(vec![-2])),
+            (file(1, "'|u1'", "(2,)", &[200, 3]), Values::U32(vec![200, 3])),
+            (file(1, "'|b1'", "(2,)", &[1, 0]), Values::I32(vec![1, 0])),
+            (file(1, "'<f8'", "(0,)", &[]), Values::F64(vec![])),
+        ];
+        for (bytes, expected) in cases {
+            assert_eq!(parse(&bytes, None), Ok(expected));
+        }
+    }
+
+    #[test]
+    fn converts_only_values_that_fit() {
+        let bytes = file(1, "'|i1'", "(2,)", &[5, 0xff]);
+        assert_eq!(parse(&bytes, Some(Dtype::F64)), Ok(Values::F64(vec![5.0, -1.0])));
+        assert_eq!(
+            parse(&bytes, Some(Dtype::U32)).unwrap_err(),
+            "the value at index 1, -1, does not fit u32"
+        );
+    }
+
+    #[test]
+    fn refusals_name_the_cause() {
+        let nested = format!("{}1{}", "(".repeat(200), ",)".repeat(200));
+        let cases = [
+            (b"1 2 3".to_vec(), "not a .npy file"),
+            (file(1, "'<u4'", "(2, 3)", &[0; 24]), "shape [2, 3]"),
+            (file(1, "'<c8'", "(1,)", &[0; 8]), "<c8, is not supported"),
+            (file(1, "'|O'", "(1,)", &[0; 8]), "is not supported"),
+            (file(1, "[('a', '<u4')]", "(1,)", &[0; 4]), "structured"),
+            (file(1, "'<u4'", &nested, &[]), "structured"),
+            (file(1, "'<u4'", "(3,)", &[0; 8]), "claims 3 values, and it holds 2"),
+            (file(1, "'<u4'", "(3,)", &[0; 9]), "truncated"),
+            (file(1, "'<u8'", "(9223372036854775807,)", &[0; 8]), "and it holds 1"),
+            (file(1, "'<u4'", "(1,)", &[0; 8]), "more data follows"),
+            (file(1, "'<u4'", "(-1,)", &[]), "malformed"),
+        ];
+        for (bytes, expected) in cases {
+            let message = parse(&bytes, None).unwrap_err();
+            assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+        }
+    }
+
+    #[test]
+    fn every_truncation_is_refused() {
+        let bytes = file(2, "'<u4'", "(2,)", &[7; 8]);
+        assert!((0..bytes.len()).all(|len| parse(&bytes[..len], None).is_err()));
+    }
+
+    #[test]
+    fn writes_the_header_that_numpy_does() {
+        let mut header = Vec::new();
+        write_header(&mut header, &[0i64; 3]).unwrap();
+        let text = "{'descr': '<i8', 'fortran_order': False, 'shape': (3,), }";
+        assert_eq!(header, [b"\x93NUMPY\x01\0v\0", format!("{text:117}\n").as_bytes()].concat());
+    }
+}

@@ -1,0 +1,136 @@
+//! Writing a result, whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{extension, is_dash, npy};
+use crate::values::{Number, Values, with_items};
+
+const LINES_PER_WRITE: usize = 1 << 13;
+
+/// Writes to `path` in the format of its extension, or as text to standard output.
+pub fn write(path: Option<&Path>, values: &Values) -> Result<()> {
+    let path = path.filter(|path| !is_dash(path));
+    let format = path.and_then(extension);
+    let fill = |writer: &mut dyn Write| {
+        with_items!(values, |items| encode(writer, items, format.as_deref()))
+    };
+    match path {
+        None => fill(&mut io::stdout().lock()).context("could not write to standard output"),
+        Some(path) => {
+            replace(path, fill).with_context(|| format!("could not write {}", path.display()))
+        }
+    }
+}
+
+fn encode<T: Number>(
+    writer: &mut dyn Write,
+    items: &[T],
+    extension: Option<&str>,
+) -> io::Result<()> {
+    if extension == Some("npy") {
+        npy::write_header(writer, items)?;
+    }
+    if matches!(extension, Some("npy" | "bin")) {
+        return writer.write_all(bytemuck::cast_slice(items));
+    }
+    let mut text = Vec::new();
+    for lines in items.chunks(LINES_PER_WRITE) {
+        text.clear();
+        for item in lines {
+            item.print(&mut text);
+            text.push(b'\n');
+        }
+        writer.write_all(&text)?;
+    }
+    Ok(())
+}
+
+/// Fills a new file beside `path` and renames it, so that a failure leaves what was there.
+fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    let existing = fs::metadata(path).ok();
+    let target = match &existing {
+        // A pipe or a device cannot be replaced.
+        Some(metadata) if !metadata.is_file() => return fill(&mut File::create(path)?),
+        Some(_) => {
+            // Renaming would get round the file's own protection.
+            File::options().write(true).open(path)?;
+            fs::canonicalize(path)?
+        }
+        None => std::path::absolute(path)?,
+    };
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    fill(file.as_file_mut())?;
+    file.persist(target)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arguments::Source;
+    use crate::values::Dtype;
+
+    #[test]
+    fn every_format_reads_back_to_the_same_bits() {
+        let folder = tempfile::tempdir().unwrap();
+        let items =
+            vec![0.1, -0.0, 3.0, 1e300, 5e-324, 9007199254740994.0, f64::NEG_INFINITY, f64::NAN];
+        for name in ["a.txt", "a.csv", "a.npy", "a.NPY", "a.bin", "a"] {
+            let path = folder.path().join(name);
+            write(Some(&path), &Values::F64(items.clone())).unwrap();
+            let source = Source { input: Some(path), dtype: Some(Dtype::F64), ..Source::default() };
+            let Values::F64(read) = crate::files::read(&source).unwrap() else { panic!("{name}") };
+            assert_eq!(
+                bytemuck::cast_slice::<_, u64>(&read),
+                bytemuck::cast_slice::<_, u64>(&items),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn text_is_one_short_value_a_line() {
+        let mut text = Vec::new();
+        encode(&mut text, &[0.1f32, 1000.0, -0.0, 1e30, f32::INFINITY], None).unwrap();
+        assert_eq!(text, b"0.1\n1000\n-0.0\n1e30\ninf\n");
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.txt");
+        fs::write(&path, "old").unwrap();
+        let result = replace(&path, |writer| {
+            writer.write_all(b"half")?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert_eq!(result.unwrap_err().kind(), io::ErrorKind::StorageFull);
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn replacing_follows_a_link_and_keeps_the_mode() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write(Some(&link), &Values::I32(vec![-1])).unwrap();
+        assert_eq!(fs::read_to_string(&file).unwrap(), "-1\n");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

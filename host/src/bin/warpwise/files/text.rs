@@ -1,0 +1,188 @@
+//! Text and CSV, as people save them.
+
+use std::io::Read;
+
+use anyhow::{Result, ensure};
+
+use super::cell::Column;
+use super::layout::Layout;
+use super::rows::{Row, Rows};
+use crate::arguments::Source;
+use crate::tell;
+use crate::values::Values;
+
+/// The rows from which the layout is found.
+const SAMPLE_ROWS: usize = 100;
+
+pub fn read(reader: impl Read, source: &Source) -> Result<Values> {
+    let mut rows = Rows::new(reader, source.decimal_comma)?;
+    let mut values = Column::new(source.dtype, source.decimal_comma);
+    let (mut sample, mut row) = (Vec::new(), Row::default());
+    while sample.len() < SAMPLE_ROWS && rows.read(&mut row)? {
+        sample.push(std::mem::take(&mut row));
+    }
+    if sample.is_empty() {
+        return values.finish();
+    }
+
+    let Layout { skipped, width, column } = Layout::find(&sample, rows.delimiter, source)?;
+    if let (Some(header), None) = (sample[..skipped].last(), &source.column) {
+        tell(format_args!(
+            "note: reading from below line {}, which looks like a header",
+            header.line
+        ));
+    }
+    let mut push = |Row { line, cells }: &Row| {
+        let Some(column) = column else {
+            // The row may end in a delimiter.
+            let len = cells.len() - usize::from(cells[cells.len() - 1].is_empty());
+            return cells.iter().take(len).try_for_each(|cell| values.push(cell, *line));
+        };
+        ensure!(
+            cells.len() == width,
+            "line {line} has {} columns, and most rows have {width}",
+            cells.len()
+        );
+        let is_alone = || cells.as_slice().len() == cells[column].len();
+        ensure!(
+            source.column.is_some() || is_alone(),
+            "line {line} has several columns; choose one with --column"
+        );
+        values.push(&cells[column], *line)
+    };
+    sample[skipped..].iter().try_for_each(&mut push)?;
+    while rows.read(&mut row)? {
+        push(&row)?;
+    }
+    values.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        source: Source,
+    }
+
+    fn parse(text: impl AsRef<[u8]>, flags: &[&str]) -> Result<Values, String> {
+        let source = Flags::parse_from(["test"].iter().chain(flags)).source;
+        read(text.as_ref(), &source).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn a_list_reads_the_same_however_it_was_saved() {
+        let utf16: Vec<u8> =
+            "\u{feff}n\r\n3\r\n-1\r\n20".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let saved: [&[u8]; 18] = [
+            b"3\n-1\n20\n",
+            b"3\r\n-1\r\n20",
+            b"3\r-1\r20\r",
+            b"\xef\xbb\xbf3\n-1\n20\n",
+            &utf16,
+            b"\n  3 \n\n \n\t-1\n+20\n\n",
+            b"\"3\"\n\"-1\"\n\"20\"\n",
+            b"value\n3\n-1\n20\n",
+            b"unit price\n3\n-1\n20\n",
+            b"Gr\xf6\xdfe\n3\n-1\n20\n",
+            b"Sales, 2024\n\nvalue\n3\n-1\n20\n",
+            b"2024 sales\nvalue\n3\n-1\n20\n",
+            b"Title,\n,\nvalue,\n3,\n-1,\n,\n20,\n",
+            b"3 -1   20",
+            b"3,-1,20\n",
+            b"3, -1, 20,\n",
+            b"3;-1;20",
+            b"values\n3\t-1\t20",
+        ];
+        for text in saved {
+            assert_eq!(
+                parse(text, &[]),
+                Ok(Values::I64(vec![3, -1, 20])),
+                "{}",
+                text.escape_ascii()
+            );
+        }
+    }
+
+    #[test]
+    fn a_column_is_found_by_name_or_number() {
+        let tables = [
+            "name,score\nann,3\n\"b,\nb\",-1\n",
+            "Scores of 2024;\n;\nname;score\nann;3\nbob;-1\n",
+            "name\tscore\r\nann b\t3\r\n\t-1\r\n",
+            "name   score\nann    3\nbob   -1\n",
+            ",score\n0,3\n1,-1\n",
+        ];
+        for table in tables {
+            for column in ["score", "2"] {
+                assert_eq!(
+                    parse(table, &["--column", column]),
+                    Ok(Values::I64(vec![3, -1])),
+                    "{table:?}"
+                );
+            }
+        }
+        assert_eq!(parse("id,2024\nx,5\n", &["--column", "2024"]), Ok(Values::I64(vec![5])));
+        assert_eq!(parse("unit price\n5\n", &["--column", "unit price"]), Ok(Values::I64(vec![5])));
+    }
+
+    #[test]
+    fn the_type_follows_the_values_unless_given() {
+        assert_eq!(parse("", &[]), Ok(Values::I64(vec![])));
+        assert_eq!(
+            parse("1 2.5 1e3 -inf", &[]),
+            Ok(Values::F64(vec![1.0, 2.5, 1e3, f64::NEG_INFINITY]))
+        );
+        assert_eq!(parse("100000000000000000000 0.5", &[]), Ok(Values::F64(vec![1e20, 0.5])));
+        assert_eq!(
+            parse("1e3 2.50e1 7.0 -0 300e-2", &["--dtype=u32"]),
+            Ok(Values::U32(vec![1000, 25, 7, 0, 3]))
+        );
+        assert_eq!(
+            parse("9007199254740993.0", &["--dtype=i64"]),
+            Ok(Values::I64(vec![9007199254740993]))
+        );
+        assert_eq!(parse("1,5\n-2,25\n", &["--decimal-comma"]), Ok(Values::F64(vec![1.5, -2.25])));
+        assert!(
+            matches!(parse("NaN\n1", &[]), Ok(Values::F64(items)) if items[0].is_nan() && items[1] == 1.0)
+        );
+    }
+
+    #[test]
+    fn what_is_bad_or_ambiguous_is_named() {
+        let late = format!("{}2,3\n", "1,\n".repeat(SAMPLE_ROWS));
+        let cases: [(&str, &[&str], &str); 23] = [
+            ("1\r\n\r\n2\r\nx\r\n", &[], "line 4: \"x\" is not a number"),
+            ("1\n\n\nx", &[], "line 4: \"x\" is not a number"),
+            ("1O\n2\n3\n", &[], "line 1: \"1O\" is not a number"),
+            ("$5\n2\n3\n", &[], "line 1: \"$5\" is not a number"),
+            ("value\nNA\n3\n", &[], "line 2: \"NA\" is not a number"),
+            ("a\nb\n", &[], "line 2: \"b\" is not a number"),
+            ("1\n\"\"\n3\n", &[], "line 2: the value is missing"),
+            ("1,,3", &[], "line 1: the value is missing"),
+            ("a,b\nx,\ny,2\n", &["--column=b"], "line 2: the value is missing"),
+            ("a,b\nx,oops\ny,2\n", &["--column=2"], "line 2: \"oops\" is not a number"),
+            ("a,b\n1,2\n3\n4,5\n", &["--column=a"], "line 3 has 1 columns, and most rows have 2"),
+            ("1,5", &[], "line 1: \"1,5\" is ambiguous; pass --decimal-comma"),
+            ("1,5\n2,5\n", &[], "or --column 1 or 2"),
+            ("a;b\nx;1,5\n", &["--column=b"], "line 2: \"1,5\" is ambiguous"),
+            ("1.234\n", &["--decimal-comma"], "line 1: \"1.234\" is ambiguous"),
+            ("a,b\n1,2\n", &[], "choose one with --column: \"a\", \"b\", or a number from 1 to 2"),
+            ("a,b\n1,2\n", &["--column=0"], "there is no column \"0\""),
+            ("a,a\n1,2\n", &["--column=a"], "several columns are called \"a\""),
+            (&late, &[], "line 101 has several columns"),
+            ("1\n9223372036854775808\n2", &[], "line 2: \"9223372036854775808\" does not fit i64"),
+            ("1.5", &["--dtype=i32"], "line 1: \"1.5\" does not fit i32"),
+            ("1e39", &["--dtype=f32"], "line 1: \"1e39\" does not fit f32"),
+            ("1\0\0\0", &[], "this is not text"),
+        ];
+        for (text, flags, expected) in cases {
+            let message = parse(text, flags).expect_err(text);
+            assert!(message.contains(expected), "{text:?} gave {message:?}");
+        }
+    }
+}

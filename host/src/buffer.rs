@@ -1,0 +1,138 @@
+//! Owned device memory.
+
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use bytemuck::Pod;
+
+use crate::span::Span;
+use crate::{Error, Result, Slice, SliceMut, Stream};
+
+/// An array in device memory. It belongs to one [`Stream`], and dropping it waits for that stream.
+#[derive(Debug)]
+pub struct Buffer<T> {
+    stream: Stream,
+    /// 0 if there are no bytes.
+    address: u64,
+    len: usize,
+    items: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Allocates `len` items whose bytes are 0.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn zeroed(stream: &Stream, len: usize) -> Result<Self> {
+        let buffer = Self::uninitialized(stream, len)?;
+        buffer.span().zero()?;
+        Ok(buffer)
+    }
+
+    /// Copies `items` to the device.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn from_slice(stream: &Stream, items: &[T]) -> Result<Self> {
+        let mut buffer = Self::uninitialized(stream, items.len())?;
+        buffer.as_slice_mut().copy_from_host(items)?;
+        Ok(buffer)
+    }
+
+    pub(crate) fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
+        let address = match len.saturating_mul(size_of::<T>()) {
+            0 => 0,
+            bytes => stream.device().backend.allocate(bytes)?,
+        };
+        Ok(Self { stream: stream.clone(), address, len, items: PhantomData })
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Borrows all the items.
+    pub fn as_slice(&self) -> Slice<'_, T> {
+        Slice::new(self.span())
+    }
+
+    /// Borrows all the items for writing.
+    pub fn as_slice_mut(&mut self) -> SliceMut<'_, T> {
+        SliceMut::new(self.span())
+    }
+
+    /// Borrows some of the items.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`].
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        self.span().part(range).map(Slice::new)
+    }
+
+    /// Borrows some of the items for writing.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`].
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.span().part(range).map(SliceMut::new)
+    }
+
+    /// Waits for the stream, and copies the items to the host.
+    ///
+    /// # Errors
+    /// As for [`Slice::to_vec`].
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.as_slice().to_vec()
+    }
+
+    /// Waits for the buffer's stream, and hands the buffer to `stream`.
+    ///
+    /// # Errors
+    /// [`Error::WrongDevice`] unless both streams come from one [`Device`](crate::Device).
+    pub fn move_to(&mut self, stream: &Stream) -> Result<()> {
+        if !std::sync::Arc::ptr_eq(&self.stream.device().backend, &stream.device().backend) {
+            return Err(Error::WrongDevice);
+        }
+        self.stream.synchronize()?;
+        self.stream = stream.clone();
+        Ok(())
+    }
+
+    pub(crate) fn span(&self) -> Span<'_> {
+        Span {
+            stream: &self.stream,
+            address: self.address,
+            len: self.len,
+            item_bytes: size_of::<T>(),
+        }
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if self.address != 0 {
+            // If this fails, the stream has stopped all the same, and its next call says why.
+            let _ = self.stream.synchronize();
+            // SAFETY: only this stream has used the memory, and it has finished.
+            unsafe { self.stream.device().backend.free(self.address) };
+        }
+    }
+}
+
+impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        buffer.as_slice()
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut Buffer<T>> for SliceMut<'a, T> {
+    fn from(buffer: &'a mut Buffer<T>) -> Self {
+        buffer.as_slice_mut()
+    }
+}

@@ -1,0 +1,84 @@
+//! Choosing a device.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::backend::{Backend, cuda};
+use crate::{Error, Result, Stream};
+
+/// What a device is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The index that [`Device::cuda`] takes.
+    pub index: usize,
+    /// The model's name.
+    pub name: String,
+    /// Major and minor: `(9, 0)` for an H100.
+    pub compute_capability: (u32, u32),
+    /// All of its memory, free or not.
+    pub memory_bytes: usize,
+    /// The number of multiprocessors.
+    pub multiprocessors: usize,
+    /// The most shared memory that one block can have.
+    pub shared_bytes_per_block: usize,
+}
+
+/// Something that runs kernels. Clones share it, and the kernels that it has loaded.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) backend: Arc<dyn Backend>,
+}
+
+impl Device {
+    /// Opens the first GPU that can run the kernels.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`], [`Error::DriverTooOld`], or [`Error::GpuTooOld`] if all are too old.
+    pub fn auto() -> Result<Self> {
+        let mut opened = Self::cuda(0);
+        for index in 1..Self::list()?.len() {
+            if matches!(opened, Err(Error::GpuTooOld { .. })) {
+                opened = Self::cuda(index);
+            }
+        }
+        opened
+    }
+
+    /// Opens the GPU with this index, in its primary context.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`], [`Error::NoSuchGpu`], [`Error::DriverTooOld`] or [`Error::GpuTooOld`].
+    pub fn cuda(index: usize) -> Result<Self> {
+        let gpus = Self::list()?;
+        let info = gpus.get(index).ok_or(Error::NoSuchGpu { index, count: gpus.len() })?;
+        Ok(Self { backend: Arc::new(cuda::Gpu::open(info.clone())?) })
+    }
+
+    /// Describes every GPU, without opening any.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`] or [`Error::DriverTooOld`].
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        cuda::list()
+    }
+
+    /// What this device is.
+    pub fn info(&self) -> &DeviceInfo {
+        self.backend.info()
+    }
+
+    /// Creates a stream, whose work may overlap that of other streams.
+    ///
+    /// # Errors
+    /// [`Error::Driver`].
+    pub fn stream(&self) -> Result<Stream> {
+        Ok(Stream::new(self.clone(), Arc::clone(&self.backend).open_queue()?))
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Device").field(self.info()).finish()
+    }
+}

@@ -1,0 +1,186 @@
+//! What can go wrong.
+
+/// The result of a warpwise call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no driver, or it offers no GPU.
+    #[error("no NVIDIA GPU is available: {reason}")]
+    #[non_exhaustive]
+    NoGpu {
+        /// What is missing.
+        reason: String,
+    },
+
+    /// There are GPUs, but none with this index.
+    #[error("there is no GPU {index}: this machine has {count}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchGpu {
+        /// The index asked for.
+        index: usize,
+        /// How many GPUs there are.
+        count: usize,
+    },
+
+    /// The GPU cannot run the kernels.
+    #[error(
+        "{name} has compute capability {}.{}, and warpwise needs {}.{} or newer",
+        found.0, found.1, needed.0, needed.1
+    )]
+    #[non_exhaustive]
+    GpuTooOld {
+        /// The GPU's name.
+        name: String,
+        /// Its compute capability, major and minor.
+        found: (u32, u32),
+        /// The oldest that works.
+        needed: (u32, u32),
+    },
+
+    /// The driver must be updated.
+    #[error(
+        "the NVIDIA driver is too old: it supports CUDA {}.{}, and warpwise needs {}.{} or newer",
+        found.0, found.1, needed.0, needed.1
+    )]
+    #[non_exhaustive]
+    DriverTooOld {
+        /// The driver's CUDA version, major and minor.
+        found: (u32, u32),
+        /// The oldest that works.
+        needed: (u32, u32),
+    },
+
+    /// An allocation on the device failed. The device stays usable.
+    #[error("out of GPU memory: {needed} bytes needed, {free} free")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// Bytes asked for.
+        needed: usize,
+        /// Bytes free at the time.
+        free: usize,
+    },
+
+    /// The host has no room for a result.
+    #[error("out of host memory: {needed} bytes needed")]
+    #[non_exhaustive]
+    OutOfHostMemory {
+        /// Bytes asked for.
+        needed: usize,
+    },
+
+    /// Two arguments that must be equally long are not.
+    #[error("mismatched lengths: {argument} has {found} items, and should have {expected}")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The argument whose length is wrong.
+        argument: &'static str,
+        /// The length that it should have.
+        expected: usize,
+        /// The length that it has.
+        found: usize,
+    },
+
+    /// Two arguments share memory, and are not one and the same input and output.
+    #[error("{first} and {second} overlap; only an output and its own input may, and only exactly")]
+    #[non_exhaustive]
+    Overlap {
+        /// One argument.
+        first: &'static str,
+        /// The other.
+        second: &'static str,
+    },
+
+    /// The input is longer than the plan was made for.
+    #[error("the input has {len} items, and the plan's capacity is {capacity}")]
+    #[non_exhaustive]
+    OverCapacity {
+        /// The input's length.
+        len: usize,
+        /// The plan's capacity.
+        capacity: usize,
+    },
+
+    /// No plan of this kind can take so many items.
+    #[error("{len} items are too many for {what}, which takes at most {limit}")]
+    #[non_exhaustive]
+    TooLong {
+        /// The kind of plan.
+        what: &'static str,
+        /// The capacity asked for.
+        len: usize,
+        /// The most that it takes.
+        limit: u64,
+    },
+
+    /// A range does not lie within the slice.
+    #[error("the range {start}..{end} does not lie within {len} items")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The range's first index.
+        start: usize,
+        /// The index after its last.
+        end: usize,
+        /// The slice's length.
+        len: usize,
+    },
+
+    /// An argument belongs to another stream than the plan or slice that it is given to.
+    #[error("{argument} belongs to another stream; move its buffer with `Buffer::move_to`")]
+    #[non_exhaustive]
+    WrongStream {
+        /// The argument.
+        argument: &'static str,
+    },
+
+    /// A buffer cannot move to a stream of another device.
+    #[error("a buffer can move only to another stream of the device that it was allocated on")]
+    WrongDevice,
+
+    /// A raw address cannot hold the items: it is null or misaligned, or they would wrap past 2^64.
+    #[error("address {address:#x} cannot hold {len} items that are aligned to {align} bytes")]
+    #[non_exhaustive]
+    BadAddress {
+        /// The address.
+        address: u64,
+        /// The number of items.
+        len: usize,
+        /// The alignment of an item.
+        align: usize,
+    },
+
+    /// The driver reported some other failure.
+    #[error("could not {operation}: {message} (CUDA error {code})")]
+    #[non_exhaustive]
+    Driver {
+        /// What was being done.
+        operation: String,
+        /// The driver's `CUresult`.
+        code: i32,
+        /// The driver's description of it.
+        message: String,
+    },
+}
+
+impl Error {
+    /// Fails unless `argument` has the `expected` length.
+    pub(crate) fn check_len(argument: &'static str, expected: usize, found: usize) -> Result<()> {
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Self::LengthMismatch { argument, expected, found })
+        }
+    }
+
+    /// Fails if `len` items are more than a plan has room for.
+    pub(crate) fn check_capacity(len: usize, capacity: usize) -> Result<()> {
+        if len <= capacity { Ok(()) } else { Err(Self::OverCapacity { len, capacity }) }
+    }
+
+    /// Fails if `what` cannot take `len` items.
+    pub(crate) fn check_limit(what: &'static str, len: usize, limit: u64) -> Result<()> {
+        if len as u64 <= limit { Ok(()) } else { Err(Self::TooLong { what, len, limit }) }
+    }
+}

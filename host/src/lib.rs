@@ -1,0 +1,64 @@
+//! Scan, reduce and sort for NVIDIA GPUs, in Rust down to the kernels.
+//!
+//! One call does the job on a host slice:
+//!
+//! ```no_run
+//! use warpwise::{Max, Order, Sum};
+//!
+//! let mut values = vec![3, 1, 4, 1, 5];
+//! assert_eq!(warpwise::inclusive_scan(&values, Sum)?, [3, 4, 8, 9, 14]);
+//! assert_eq!(warpwise::reduce(&values, Max)?, Some(5));
+//! warpwise::sort(&mut values, Order::Ascending)?;
+//! # Ok::<(), warpwise::Error>(())
+//! ```
+//!
+//! For full speed, keep the data in a [`Buffer`] and reuse a plan: [`Reduce`], [`Scan`], [`Sort`],
+//! [`SortPairs`] or [`Argsort`]. A plan owns its scratch memory, so a call only queues kernels on
+//! the plan's [`Stream`].
+//!
+//! ```no_run
+//! use warpwise::{Buffer, Device, Scan, Sum};
+//!
+//! let stream = Device::auto()?.stream()?;
+//! let counts = Buffer::from_slice(&stream, &[2u32, 0, 3])?;
+//! let mut offsets = Buffer::zeroed(&stream, counts.len())?;
+//! let mut scan = Scan::new(&stream, Sum, counts.len())?;
+//! scan.exclusive(&counts, &mut offsets)?;
+//! assert_eq!(offsets.to_vec()?, [0, 2, 2]);
+//! assert_eq!(scan.total()?, 5);
+//! # Ok::<(), warpwise::Error>(())
+//! ```
+
+mod backend;
+mod buffer;
+mod device;
+mod element;
+mod error;
+mod operator;
+mod ptx;
+mod reduce;
+mod scan;
+mod scratch;
+mod simple;
+mod slice;
+mod sort;
+mod span;
+mod stream;
+
+pub use buffer::Buffer;
+pub use device::{Device, DeviceInfo};
+pub use element::Element;
+pub use error::{Error, Result};
+pub use operator::{Custom, Max, Min, Operator, Sum, WideningSum};
+pub use reduce::Reduce;
+pub use scan::Scan;
+pub use simple::{argsort, exclusive_scan, inclusive_scan, reduce, sort, sort_pairs};
+pub use slice::{Slice, SliceMut};
+pub use sort::{Argsort, Index, Order, Sort, SortPairs};
+pub use stream::Stream;
+
+/// Compiles the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

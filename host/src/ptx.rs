@@ -1,0 +1,60 @@
+//! The shipped kernels. `cargo xtask build-ptx` writes one module for each.
+
+/// An entry point, and the module that holds it.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel {
+    pub name: &'static str,
+    pub ptx: &'static str,
+}
+
+/// The two kernels of an operator.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernels {
+    pub scan: Kernel,
+    pub reduce: Kernel,
+}
+
+macro_rules! kernel {
+    ($($part:literal),+) => {
+        Kernel { name: concat!($($part),+), ptx: include_str!(concat!("../ptx/", $($part),+, ".ptx")) }
+    };
+}
+
+macro_rules! kernels {
+    ($operator:literal) => {
+        Kernels { scan: kernel!("scan_", $operator), reduce: kernel!("reduce_", $operator) }
+    };
+}
+
+// Statics, so that each text has one address: loaded modules are found by it.
+pub static SUM_U32: Kernels = kernels!("sum_u32");
+pub static SUM_U64: Kernels = kernels!("sum_u64");
+pub static SUM_F32: Kernels = kernels!("sum_f32");
+pub static SUM_F64: Kernels = kernels!("sum_f64");
+pub static SUM_WIDENING: Kernels = kernels!("sum_widening");
+pub static MAX_U32: Kernels = kernels!("max_u32");
+pub static MAX_U64: Kernels = kernels!("max_u64");
+
+/// The kernels that sort keys of one width.
+#[derive(Debug)]
+pub struct SortKernels {
+    pub histogram: Kernel,
+    /// For no values, 4-byte values and 8-byte values.
+    pub sweeps: [Kernel; 3],
+}
+
+macro_rules! sort_kernels {
+    ($key:literal) => {
+        SortKernels {
+            histogram: kernel!("sort_histogram_", $key),
+            sweeps: [
+                kernel!("sort_sweep_", $key),
+                kernel!("sort_sweep_", $key, "_u32"),
+                kernel!("sort_sweep_", $key, "_u64"),
+            ],
+        }
+    };
+}
+
+pub static SORT_U32: SortKernels = sort_kernels!("u32");
+pub static SORT_U64: SortKernels = sort_kernels!("u64");

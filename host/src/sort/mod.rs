@@ -1,0 +1,208 @@
+//! The sort plans.
+
+mod pipeline;
+mod tiling;
+
+use std::marker::PhantomData;
+
+use pipeline::{Pipeline, Route};
+
+use crate::{Element, Error, Result, Slice, SliceMut, Stream};
+
+/// The direction of a sort.
+///
+/// Ascending, -0.0 comes before +0.0, and every NaN after +inf. Descending is the exact opposite.
+/// Keys with the same bits keep their order either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// The least key first.
+    #[default]
+    Ascending,
+    /// The greatest key first.
+    Descending,
+}
+
+/// A type for an argsort's indices: `u32` or `u64`.
+pub trait Index: Element + Sealed {}
+
+/// Not exported, which seals [`Index`].
+pub trait Sealed {
+    #[doc(hidden)]
+    const MAX_LEN: u64;
+}
+
+impl Index for u32 {}
+impl Sealed for u32 {
+    const MAX_LEN: u64 = 1 << 32;
+}
+
+impl Index for u64 {}
+impl Sealed for u64 {
+    const MAX_LEN: u64 = u64::MAX;
+}
+
+/// A reusable plan that sorts keys.
+///
+/// ```no_run
+/// use warpwise::{Buffer, Device, Order, Sort};
+///
+/// let stream = Device::auto()?.stream()?;
+/// let mut keys = Buffer::from_slice(&stream, &[3, -1, 2])?;
+/// let mut sort = Sort::new(&stream, keys.len())?;
+/// sort.run_in_place(&mut keys, Order::Descending)?;
+/// assert_eq!(keys.to_vec()?, [3, 2, -1]);
+/// # Ok::<(), warpwise::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Sort<K> {
+    pipeline: Pipeline<K>,
+}
+
+impl<K: Element> Sort<K> {
+    /// Loads the kernels, and allocates scratch for up to `capacity` keys.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] or [`Error::TooLong`].
+    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
+        Ok(Self { pipeline: Pipeline::new(stream, capacity, 0, 1)? })
+    }
+
+    /// Queues a sort of `input` into `output`.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
+    /// [`Error::Overlap`].
+    pub fn run<'a>(
+        &mut self,
+        input: impl Into<Slice<'a, K>>,
+        output: impl Into<SliceMut<'a, K>>,
+        order: Order,
+    ) -> Result<()> {
+        let (input, output) = (input.into().span, output.into().span);
+        let (stream, len) = (self.pipeline.stream(), input.len);
+        let input = input.argument("the input", stream, len)?;
+        let output = output.argument("the output", stream, len)?;
+        input.check_apart_or_same(output)?;
+        // SAFETY: both hold `len` keys on this stream, and are the same or apart.
+        unsafe { self.pipeline.queue(len, Route::new(input, output), Route::NONE, order) }
+    }
+
+    /// [`Self::run`], with the output in place of the input.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`] or [`Error::WrongStream`].
+    pub fn run_in_place<'a>(
+        &mut self,
+        keys: impl Into<SliceMut<'a, K>>,
+        order: Order,
+    ) -> Result<()> {
+        let keys = keys.into();
+        self.run(Slice::new(keys.span), keys, order)
+    }
+}
+
+/// A reusable plan that sorts keys, and moves a value along with each. It is stable.
+#[derive(Debug)]
+pub struct SortPairs<K, V> {
+    pipeline: Pipeline<K>,
+    values: PhantomData<V>,
+}
+
+impl<K: Element, V: Element> SortPairs<K, V> {
+    /// Loads the kernels, and allocates scratch for up to `capacity` pairs.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] or [`Error::TooLong`].
+    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
+        Ok(Self {
+            pipeline: Pipeline::new(stream, capacity, size_of::<V>(), 1)?,
+            values: PhantomData,
+        })
+    }
+
+    /// Queues a sort of `keys` and `values` into `sorted_keys` and `sorted_values`.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
+    /// [`Error::Overlap`].
+    pub fn run<'a>(
+        &mut self,
+        keys: impl Into<Slice<'a, K>>,
+        values: impl Into<Slice<'a, V>>,
+        sorted_keys: impl Into<SliceMut<'a, K>>,
+        sorted_values: impl Into<SliceMut<'a, V>>,
+        order: Order,
+    ) -> Result<()> {
+        let keys = keys.into().span;
+        let (stream, len) = (self.pipeline.stream(), keys.len);
+        let keys = keys.argument("the key input", stream, len)?;
+        let values = values.into().span.argument("the value input", stream, len)?;
+        let sorted_keys = sorted_keys.into().span.argument("the key output", stream, len)?;
+        let sorted_values = sorted_values.into().span.argument("the value output", stream, len)?;
+        keys.check_apart_or_same(sorted_keys)?;
+        values.check_apart_or_same(sorted_values)?;
+        keys.check_apart(sorted_values)?;
+        values.check_apart(sorted_keys)?;
+        sorted_keys.check_apart(sorted_values)?;
+        let routes = (Route::new(keys, sorted_keys), Route::new(values, sorted_values));
+        // SAFETY: all hold `len` items on this stream, and an output meets only its own input.
+        unsafe { self.pipeline.queue(len, routes.0, routes.1, order) }
+    }
+
+    /// [`Self::run`], with the outputs in place of the inputs.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    pub fn run_in_place<'a>(
+        &mut self,
+        keys: impl Into<SliceMut<'a, K>>,
+        values: impl Into<SliceMut<'a, V>>,
+        order: Order,
+    ) -> Result<()> {
+        let (keys, values) = (keys.into(), values.into());
+        self.run(Slice::new(keys.span), Slice::new(values.span), keys, values, order)
+    }
+}
+
+/// A reusable plan that finds the indices which would sort some keys. It is stable.
+#[derive(Debug)]
+pub struct Argsort<K, I> {
+    pipeline: Pipeline<K>,
+    indices: PhantomData<I>,
+}
+
+impl<K: Element, I: Index> Argsort<K, I> {
+    /// Loads the kernels, and allocates scratch for up to `capacity` keys.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`], or [`Error::TooLong`] if `I` cannot index so many.
+    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
+        Error::check_limit("an argsort with 32-bit indices", capacity, I::MAX_LEN)?;
+        Ok(Self {
+            pipeline: Pipeline::new(stream, capacity, size_of::<I>(), 2)?,
+            indices: PhantomData,
+        })
+    }
+
+    /// Queues filling `indices` so that `keys[indices[0]]`, `keys[indices[1]]`, … are in order.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
+    /// [`Error::Overlap`].
+    pub fn run<'a>(
+        &mut self,
+        keys: impl Into<Slice<'a, K>>,
+        indices: impl Into<SliceMut<'a, I>>,
+        order: Order,
+    ) -> Result<()> {
+        let keys = keys.into().span;
+        let (stream, len) = (self.pipeline.stream(), keys.len);
+        let keys = keys.argument("the key input", stream, len)?;
+        let indices = indices.into().span.argument("the index output", stream, len)?;
+        keys.check_apart(indices)?;
+        let keys = Route { input: keys.pointer(), ..Route::NONE };
+        let indices = Route { output: indices.pointer(), ..Route::NONE };
+        // SAFETY: both hold `len` items on this stream and are apart; there are two copies of keys.
+        unsafe { self.pipeline.queue(len, keys, indices, order) }
+    }
+}

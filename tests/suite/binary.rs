@@ -1,0 +1,124 @@
+//! The `warpwise` command.
+
+use std::fs;
+use std::process::Stdio;
+
+use crate::support::{Outcome, run, warpwise};
+
+fn command(arguments: &str, stdin: &str) -> Outcome {
+    run(warpwise().args(arguments.split(' ')), stdin)
+}
+
+#[test]
+fn bad_input_is_named_before_a_gpu_is_sought() {
+    assert_eq!(
+        command("sort", "1\n2\nthree\n"),
+        Outcome::failure("standard input: line 3: \"three\" is not a number")
+    );
+    assert_eq!(
+        command("scan - --dtype u32", "-1"),
+        Outcome::failure("standard input: line 1: \"-1\" does not fit u32")
+    );
+    assert!(command("reduce absent.npy", "").stderr.starts_with("warpwise: absent.npy: "));
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("raw.bin"), [0; 6]).unwrap();
+    let in_folder = |arguments: &[&str]| run(warpwise().current_dir(&folder).args(arguments), "");
+    assert_eq!(
+        in_folder(&["sort", "raw.bin"]),
+        Outcome::failure("raw.bin: a .bin file does not record its type; pass --dtype")
+    );
+    assert!(
+        in_folder(&["sort", "raw.bin", "--dtype=u32"])
+            .stderr
+            .contains("its 6 bytes of data are not")
+    );
+}
+
+#[test]
+fn a_bad_flag_says_what_it_takes() {
+    let outcome = command("scan --device gpu", "");
+    assert!(
+        outcome.status == 2 && outcome.stderr.contains("expected auto, cuda or cuda:N"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn with_no_gpu_it_starts_and_says_so() {
+    let hidden =
+        |argument: &str| run(warpwise().arg(argument).env("CUDA_VISIBLE_DEVICES", ""), "1");
+    for (argument, status) in [("devices", 0), ("sort", 1), ("bench", 1)] {
+        let outcome = hidden(argument);
+        assert_eq!((outcome.status, &*outcome.stdout), (status, ""));
+        assert!(
+            outcome.stderr.starts_with("warpwise: no NVIDIA GPU is available: "),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn each_command_prints_its_result() {
+    let cases = [
+        ("scan", "3 1 4 1 5", "3 4 8 9 14"),
+        ("scan --exclusive --op max --dtype f32", "1.5 3 2", "-inf 1.5 3"),
+        ("scan --dtype u32", "4294967295 1", "4294967295 4294967296"),
+        ("scan", "", ""),
+        ("reduce --dtype i32", "-2147483648 -1", "-2147483649"),
+        ("reduce --op min --column b", "a,b\n1,2.5\n0,7", "2.5"),
+        ("reduce", "", "0"),
+        ("sort --device cuda:0", "NaN 0.0 -inf -0.0", "-inf -0.0 0 NaN"),
+        ("sort --descending --indices", "1 2 1 2", "1 3 0 2"),
+    ];
+    for (arguments, stdin, results) in cases {
+        let lines: String = results.split_whitespace().flat_map(|result| [result, "\n"]).collect();
+        assert_eq!(command(arguments, stdin), Outcome::success(&lines), "{arguments}");
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn it_says_what_has_no_answer_or_has_wrapped() {
+    assert_eq!(
+        command("reduce --op max", ""),
+        Outcome::failure("the input is empty, so it has no minimum or maximum")
+    );
+    let outcome = command("reduce", "9223372036854775807 1");
+    assert_eq!((outcome.status, &*outcome.stdout), (0, "-9223372036854775808\n"));
+    assert!(outcome.stderr.contains("has wrapped"), "{outcome:?}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_file_is_sorted_over_itself_and_a_closed_pipe_ends_quietly() {
+    let folder = tempfile::tempdir().unwrap();
+    let in_folder = |arguments: &str| {
+        let mut command = warpwise();
+        command.current_dir(&folder).args(arguments.split(' '));
+        command
+    };
+    assert_eq!(run(&mut in_folder("scan -o a.npy"), "1 -3 5"), Outcome::success(""));
+    assert_eq!(run(&mut in_folder("sort a.npy -o a.npy"), ""), Outcome::success(""));
+    assert_eq!(run(&mut in_folder("scan a.npy"), ""), Outcome::success("-2\n-1\n2\n"));
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = in_folder("sort a.npy").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_benchmark_runs_every_work_without_nvcc() {
+    let outcome = run(warpwise().args(["bench", "--json", "--len=1000"]).env("PATH", ""), "");
+    let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert_eq!(rows.len(), 9);
+    assert!(
+        rows.iter().all(|row| row["len"] == 1000
+            && row["warpwise_us"].is_f64()
+            && row["cub_us"].is_null())
+    );
+}

@@ -1,0 +1,74 @@
+//! Operators of the user's own.
+
+use warpwise::{Custom, Error, Operator};
+use warpwise_kernels::{Monoid, OperatorKernels};
+use warpwise_test_kernels::{JoinRanges, MatrixProduct, PTX};
+
+use crate::reference::{Item, folds};
+use crate::support::random;
+use crate::{reduce, scan};
+
+fn operator<M: OperatorKernels>() -> impl Operator<M::Item, Output = M::Item, Reduced = M::Item> {
+    // SAFETY: `build-ptx --check` keeps the PTX current.
+    unsafe { Custom::<M>::from_ptx(PTX) }
+}
+
+/// Of odd determinant, so that no product decays to zero and hides the order.
+fn matrices(len: usize) -> Vec<[u32; 4]> {
+    random(len, |rng| {
+        [u32::summand(rng) | 1, u32::summand(rng), u32::summand(rng) << 1, u32::summand(rng) | 1]
+    })
+}
+
+fn ranges(len: usize) -> Vec<[u32; 3]> {
+    (1..=len as u32).map(|start| [start, start + 1, JoinRanges::SEAL]).collect()
+}
+
+/// NVIDIA/cccl#774.
+#[test]
+#[ignore = "needs a GPU"]
+fn matrix_products_equal_a_left_fold() {
+    let initial = [3, 1, 4, 1];
+    for len in scan::lengths::<[u32; 4]>() {
+        let items = matrices(len);
+        scan::check(
+            operator::<MatrixProduct>(),
+            Some(initial),
+            &items,
+            &folds(&items, initial, MatrixProduct::combine),
+        );
+    }
+    // The last length has more partial results than one warp's tile holds.
+    for len in reduce::lengths::<[u32; 4]>().into_iter().chain([300 * reduce::tile::<[u32; 4]>()]) {
+        let items = matrices(len);
+        let expected = items.iter().copied().fold(MatrixProduct::IDENTITY, MatrixProduct::combine);
+        assert_eq!(warpwise::reduce(&items, operator::<MatrixProduct>()), Ok(expected), "{len}");
+    }
+}
+
+/// NVIDIA/cccl#458. The operator stops the kernel if it is given anything else.
+#[test]
+#[ignore = "needs a GPU"]
+fn an_operator_sees_only_neighbouring_results_in_order() {
+    for len in scan::lengths::<[u32; 3]>().into_iter().chain(reduce::lengths::<[u32; 3]>()) {
+        let items = ranges(len);
+        let expected = folds(&items, JoinRanges::IDENTITY, JoinRanges::combine);
+        scan::check(operator::<JoinRanges>(), None, &items, &expected);
+        assert_eq!(warpwise::reduce(&items, operator::<JoinRanges>()), Ok(expected[len]));
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_module_without_the_kernel_is_named() {
+    // SAFETY: no kernel is found, so none runs.
+    let operator = unsafe {
+        Custom::<JoinRanges>::from_ptx(".version 6.3\n.target sm_75\n.address_size 64\n")
+    };
+    let error = warpwise::reduce(&ranges(1), operator).unwrap_err();
+    assert!(matches!(error, Error::Driver { code: 500, .. }), "{error}");
+    assert!(
+        error.to_string().starts_with("could not load the kernel `reduce_join_ranges`"),
+        "{error}"
+    );
+}

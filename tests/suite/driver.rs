@@ -1,0 +1,59 @@
+//! Drivers and cards that the test machine lacks, played by `fake_driver.rs`.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::Once;
+
+use crate::support::{Outcome, run, warpwise};
+
+fn with_driver(settings: &[(&str, &str)], arguments: &[&str]) -> Outcome {
+    static BUILD: Once = Once::new();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fake-driver");
+    BUILD.call_once(|| {
+        std::fs::create_dir_all(&folder).unwrap();
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/fake_driver.rs");
+        let mut rustc = Command::new("rustc");
+        rustc
+            .args(["--edition=2024", "--crate-type=cdylib", source, "-o"])
+            .arg(folder.join("libcuda.so.1"));
+        assert!(rustc.status().unwrap().success());
+    });
+    run(
+        warpwise().args(arguments).env("LD_LIBRARY_PATH", folder).envs(settings.iter().copied()),
+        "1 2 3",
+    )
+}
+
+#[test]
+fn devices_are_listed() {
+    let lines = "cuda:0\tFake\tsm_61\t4 multiprocessors\t1.0 GiB\ncuda:1\tFake\tsm_90\t4 multiprocessors\t1.0 GiB\n";
+    assert_eq!(with_driver(&[("FAKE_GPUS", "61 90")], &["devices"]), Outcome::success(lines));
+}
+
+#[test]
+fn each_obstacle_is_named() {
+    let cases = [
+        (
+            ("FAKE_VERSION", "10020"),
+            "the NVIDIA driver is too old: it supports CUDA 10.2, and warpwise needs 11.0 or newer",
+        ),
+        (("FAKE_INIT", "100"), "no NVIDIA GPU is available: fake failure (CUDA error 100)"),
+        (("FAKE_GPUS", ""), "no NVIDIA GPU is available: the driver offers none"),
+        (("FAKE_GPUS", "70"), "Fake has compute capability 7.0, and warpwise needs 7.5 or newer"),
+        (("FAKE_ALLOC", "2"), "out of GPU memory: 24 bytes needed, 10 free"),
+        // `cust` knows no such code.
+        (("FAKE_ALLOC", "46"), "could not allocate GPU memory: fake failure (CUDA error 46)"),
+    ];
+    for (setting, message) in cases {
+        assert_eq!(with_driver(&[setting], &["sort"]), Outcome::failure(message));
+    }
+}
+
+#[test]
+fn auto_passes_over_an_old_gpu_and_cuda_does_not() {
+    let stderr =
+        |device: &str| with_driver(&[("FAKE_GPUS", "61 90")], &["sort", "--device", device]).stderr;
+    assert!(stderr("auto").contains("out of GPU memory"));
+    assert!(stderr("cuda").contains("compute capability 6.1"));
+    assert!(stderr("cuda:2").contains("there is no GPU 2: this machine has 2"));
+}

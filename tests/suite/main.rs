@@ -1,0 +1,16 @@
+//! Tests of warpwise through its public API and its binary. Those that need a GPU are ignored
+//! unless asked for.
+
+mod arguments;
+mod binary;
+mod custom;
+#[cfg(target_os = "linux")]
+mod driver;
+mod huge;
+mod ptx;
+mod reduce;
+mod reference;
+mod scan;
+mod sort;
+mod streams;
+mod support;

@@ -1,0 +1,160 @@
+use rand::RngExt;
+use warpwise::{Argsort, Element, Order, Sort, SortPairs};
+use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape};
+
+use crate::reference::{self, Item, gather};
+use crate::support::{self, assert_same, for_each_type, padded, poison, random, stream, upload};
+
+const ORDERS: [Order; 2] = [Order::Ascending, Order::Descending];
+
+fn lengths(item_bytes: usize) -> Vec<usize> {
+    support::lengths(Shape::sweep(item_bytes).tile_len(SWEEP_MIN_THREADS), SWEEP_MIN_THREADS, 9)
+}
+
+/// Keys of any bits but NaN's, each occurring about eight times.
+fn repeating_keys<K: Item>(len: usize) -> Vec<K> {
+    let distinct = random(len / 8 + 1, |rng| K::any(rng, false));
+    random(len, |rng| distinct[rng.random_range(0..distinct.len())])
+}
+
+fn keys<K: Item>() {
+    for len in lengths(size_of::<K>()) {
+        for order in ORDERS {
+            let mut keys = random(len, |rng| K::any(rng, false));
+            let expected = gather(&keys, &reference::argsort(&keys, order));
+            warpwise::sort(&mut keys, order).unwrap();
+            assert_same(&keys, &expected, format!("{order:?}"));
+        }
+    }
+}
+for_each_type!(keys);
+
+fn check_pairs<K: Item, V: Item>() {
+    for (len, order) in
+        lengths(size_of::<K>().max(size_of::<V>())).into_iter().zip(ORDERS.into_iter().cycle())
+    {
+        let (mut keys, mut values) =
+            (repeating_keys::<K>(len), random(len, |rng| V::any(rng, true)));
+        let indices = reference::argsort(&keys, order);
+        let expected = (gather(&keys, &indices), gather(&values, &indices));
+        warpwise::sort_pairs(&mut keys, &mut values, order).unwrap();
+        assert_same(&keys, &expected.0, format!("{order:?} keys"));
+        assert_same(&values, &expected.1, format!("{order:?} values"));
+    }
+}
+
+fn pairs_are_stable<K: Item>() {
+    check_pairs::<K, f32>();
+    check_pairs::<K, i64>();
+}
+for_each_type!(pairs_are_stable);
+
+fn argsort_is_stable_and_leaves_the_keys<K: Item>() {
+    let stream = stream();
+    for len in [0, 1, 33, 30_011] {
+        let keys = repeating_keys::<K>(len);
+        let input = upload(&stream, &keys);
+        let mut narrow = upload(&stream, &vec![poison::<u32>(); len]);
+        let mut argsort = Argsort::new(&stream, len).unwrap();
+        for order in ORDERS {
+            let expected = reference::argsort(&keys, order);
+            assert_same(&warpwise::argsort(&keys, order).unwrap(), &expected, format!("{order:?}"));
+            argsort.run(&input, &mut narrow, order).unwrap();
+            assert!(narrow.to_vec().unwrap().into_iter().map(|index| index as usize).eq(expected));
+        }
+        assert_same(&input.to_vec().unwrap(), &keys, "the keys");
+    }
+}
+for_each_type!(argsort_is_stable_and_leaves_the_keys);
+
+/// NVIDIA/cccl#8838.
+fn any_offset<K: Item>() {
+    let (stream, len) = (stream(), 14_001);
+    let (keys, values) = (repeating_keys::<K>(len), random(len, u32::summand));
+    let indices = reference::argsort(&keys, Order::Ascending);
+    let mut sort = SortPairs::new(&stream, len).unwrap();
+    for (from, to) in [(1, 0), (0, 1), (3, 2)] {
+        let inputs =
+            (upload(&stream, &padded(from, &keys)), upload(&stream, &padded(from, &values)));
+        let mut outputs = (poisoned::<K>(&stream, to, len), poisoned::<u32>(&stream, to, len));
+        sort.run(
+            inputs.0.slice(from..from + len).unwrap(),
+            inputs.1.slice(from..from + len).unwrap(),
+            outputs.0.slice_mut(to..to + len).unwrap(),
+            outputs.1.slice_mut(to..to + len).unwrap(),
+            Order::Ascending,
+        )
+        .unwrap();
+        assert_same(&outputs.0.to_vec().unwrap(), &padded(to, &gather(&keys, &indices)), "keys");
+        assert_same(
+            &outputs.1.to_vec().unwrap(),
+            &padded(to, &gather(&values, &indices)),
+            "values",
+        );
+        assert_same(&inputs.0.to_vec().unwrap(), &padded(from, &keys), "the input");
+    }
+}
+for_each_type!(any_offset);
+
+fn poisoned<T: Element>(
+    stream: &warpwise::Stream,
+    before: usize,
+    len: usize,
+) -> warpwise::Buffer<T> {
+    upload(stream, &padded(before, &vec![poison(); len]))
+}
+
+/// pytorch/pytorch#190781.
+fn every_nan_sorts_last_with_its_bits<K: Item>() {
+    let keys = random(20_000, |rng| K::any(rng, true));
+    let bits = |keys: &[K]| {
+        let mut bits: Vec<Vec<u8>> =
+            keys.iter().map(|key| bytemuck::bytes_of(key).to_vec()).collect();
+        bits.sort();
+        bits
+    };
+    let (mut ascending, mut descending) = (keys.clone(), keys.clone());
+    warpwise::sort(&mut ascending, Order::Ascending).unwrap();
+    warpwise::sort(&mut descending, Order::Descending).unwrap();
+    assert!(
+        ascending.is_sorted_by(|a, b| a.order(*b).is_le()) && ascending[keys.len() - 1].is_nan()
+    );
+    assert!(bits(&ascending) == bits(&keys));
+    descending.reverse();
+    assert_same(&descending, &ascending, "descending");
+}
+
+mod every_nan_sorts_last_with_its_bits {
+    crate::support::for_each_type!(every_nan_sorts_last_with_its_bits: f32 f64);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn skewed_keys_with_one_plan() {
+    let (stream, capacity) = (stream(), 50_000);
+    let mut sort = Sort::new(&stream, capacity).unwrap();
+    let inputs: [Vec<u32>; 6] = [
+        vec![u32::MAX; capacity],
+        vec![0; 100],
+        (0..capacity as u32).collect(),
+        (0..20_000).rev().collect(),
+        random(capacity, |rng| rng.random_range(0..3) * 0x4141_4141),
+        random(capacity, |rng| rng.random::<u32>() & rng.random::<u32>() & rng.random::<u32>()),
+    ];
+    for (case, mut keys) in inputs.into_iter().enumerate() {
+        let mut output = upload(&stream, &vec![poison(); keys.len()]);
+        sort.run(&upload(&stream, &keys), &mut output, Order::Ascending).unwrap();
+        keys.sort_unstable();
+        assert_same(&output.to_vec().unwrap(), &keys, case);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_largest_blocks_are_stable() {
+    let multiprocessors = stream().device().info().multiprocessors;
+    let len = 2 * multiprocessors * Shape::sweep(8).tile_len(SWEEP_MAX_THREADS) + 1;
+    let keys = repeating_keys::<f32>(len);
+    let expected = reference::argsort(&keys, Order::Descending);
+    assert_same(&warpwise::argsort(&keys, Order::Descending).unwrap(), &expected, len);
+}

@@ -1,0 +1,48 @@
+//! `cargo xtask pack`: everything that a GPU machine with no Rust needs, in one folder.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+const DIST: &str = "dist";
+const FILES: [&str; 3] =
+    ["host/src/bin/warpwise/bench/cub.cu", "tests/gpu/run-tests.sh", "tests/gpu/numpy_agrees.py"];
+
+pub fn run(shell: &Shell) -> Result<()> {
+    shell.remove_path(DIST)?;
+    let tests = shell.create_dir(format!("{DIST}/tests"))?;
+    for (name, path) in executables(shell, &["test", "--no-run", "--lib", "--test=suite"], true)? {
+        shell.copy_file(path, tests.join(name))?;
+    }
+    for (_, path) in executables(shell, &["build", "--bins"], false)? {
+        shell.copy_file(path, DIST)?;
+    }
+    for file in FILES {
+        shell.copy_file(file, DIST)?;
+    }
+    eprintln!("packed {DIST}/; on the GPU machine, run ./run-tests.sh and ./warpwise bench");
+    Ok(())
+}
+
+/// Runs cargo, and returns the name and path of each test, or of each program, that it built.
+fn executables(shell: &Shell, arguments: &[&str], tests: bool) -> Result<Vec<(String, PathBuf)>> {
+    let packages = ["--package=warpwise", "--package=warpwise-tests"];
+    let json = "--message-format=json-render-diagnostics";
+    let messages = cmd!(shell, "cargo {arguments...} --release {packages...} {json}").read()?;
+    let mut built = Vec::new();
+    for line in messages.lines() {
+        let message: Value = serde_json::from_str(line)?;
+        if let Some(path) = message["executable"].as_str()
+            && message["profile"]["test"] == tests
+        {
+            let text =
+                |value: &Value| value.as_str().context("cargo named no target").map(String::from);
+            let (name, kind) =
+                (text(&message["target"]["name"])?, text(&message["target"]["kind"][0])?);
+            built.push((format!("{name}-{kind}"), path.into()));
+        }
+    }
+    Ok(built)
+}
