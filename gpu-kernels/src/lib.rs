@@ -29,7 +29,6 @@ mod block;
 mod entries;
 mod grid;
 mod intrinsics;
-
 mod warp;
 
 // Shared with the `warpwise` crate and with macro expansions; not a stable interface.

@@ -1,6 +1,7 @@
 //! Tile shapes and block sizes, shared by the kernels and the host that launches them.
 //!
-//! Each was chosen on an H100 with 2^28 items. `docs/speed.md` has the resulting times.
+//! Each was chosen on an H100 with 2^28 items unless it says otherwise.
+//! `docs/speed.md` has the resulting times.
 
 use crate::intrinsics::memory::VECTOR_BYTES;
 pub use crate::intrinsics::warp::WARP_SIZE;
@@ -43,6 +44,8 @@ pub const SWEEP_MIN_THREADS: u32 = DIGITS as u32;
 pub const SWEEP_PREFETCH_BYTES: usize = 7 << 19;
 /// Values that a thread of a sweep loads at once.
 pub const SWEEP_VALUE_BATCH: usize = 12;
+/// Earlier tiles whose states a sweep loads at once. It gains 4% at 2^20 keys; 8 spills.
+pub const SWEEP_LOOK_BACK_BATCH: usize = 4;
 /// Bytes that a thread of a sweep holds: as many as its 80 registers take without spilling.
 const SWEEP_THREAD_BYTES: usize = 192;
 

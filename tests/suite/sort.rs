@@ -151,10 +151,13 @@ fn skewed_keys_with_one_plan() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn the_largest_blocks_are_stable() {
+fn larger_blocks_are_stable() {
     let multiprocessors = stream().device().info().multiprocessors;
-    let len = 2 * multiprocessors * Shape::sweep(8).tile_len(SWEEP_MAX_THREADS) + 1;
-    let keys = repeating_keys::<f32>(len);
-    let expected = reference::argsort(&keys, Order::Descending);
-    assert_same(&warpwise::argsort(&keys, Order::Descending).unwrap(), &expected, len);
+    // An odd number of warps, and then the most there can be.
+    for threads in [SWEEP_MIN_THREADS + 64, SWEEP_MAX_THREADS] {
+        let len = multiprocessors * Shape::sweep(8).tile_len(threads) + 1;
+        let keys = repeating_keys::<f32>(len);
+        let expected = reference::argsort(&keys, Order::Descending);
+        assert_same(&warpwise::argsort(&keys, Order::Descending).unwrap(), &expected, len);
+    }
 }

@@ -8,7 +8,7 @@
 //! from pass to pass, so states are cleared only once for a whole sort.
 
 use crate::intrinsics::memory::Global;
-use crate::tuning::DIGITS;
+use crate::tuning::{DIGITS, SWEEP_LOOK_BACK_BATCH as BATCH};
 
 const STAGE_SHIFT: u32 = 56;
 
@@ -51,10 +51,23 @@ impl DigitLookBack {
         let mut earlier = 0;
         let mut unread = self.tile;
         while unread > 0 {
-            let state = self.state(unread - 1).load_relaxed();
-            if state >= self.counted {
-                earlier += state % (1 << STAGE_SHIFT);
-                unread = if state >= summed { 0 } else { unread - 1 };
+            // A batch of loads takes hardly longer than one.
+            let mut batch = [summed; BATCH];
+            for step in 0..BATCH {
+                if (step as u32) < unread {
+                    batch[step] = self.state(unread - 1 - step as u32).load_relaxed();
+                }
+            }
+            for step in 0..BATCH {
+                if batch[step] < self.counted {
+                    break;
+                }
+                earlier += batch[step] % (1 << STAGE_SHIFT);
+                if batch[step] >= summed {
+                    unread = 0;
+                    break;
+                }
+                unread -= 1;
             }
         }
         self.state(self.tile).store_relaxed(summed | (earlier + u64::from(count)));

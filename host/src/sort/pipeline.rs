@@ -10,7 +10,7 @@ use warpwise_kernels::tuning::{DIGITS, HISTOGRAM_BLOCKS, HISTOGRAM_THREADS, Shap
 
 use super::Order;
 use super::tiling::Tiling;
-use crate::backend::{Function, Launch, MAX_BLOCKS};
+use crate::backend::{Function, Launch};
 use crate::scratch::Scratch;
 use crate::span::Argument;
 use crate::{Element, Error, Result, Stream};
@@ -75,7 +75,7 @@ impl<K: Element> Pipeline<K> {
         key_copies: usize,
         tiling: Tiling,
     ) -> Result<Self> {
-        Error::check_limit("a sort", capacity, MAX_BLOCKS * tiling.tile_len(capacity) as u64)?;
+        Error::check_limit("a sort", capacity, tiling.max_len())?;
         let key_bytes = capacity * size_of::<K>();
         let sizes = [
             size_of::<Control>(),

@@ -1,57 +1,61 @@
 //! How a sweep divides its input among blocks.
 
 use warpwise_kernels::kernels::sort::sweep;
-use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape, WARP_SIZE};
+use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, WARP_SIZE};
 
 use crate::DeviceInfo;
+use crate::backend::MAX_BLOCKS;
 
-/// Large tiles pay only once every multiprocessor gets this many.
-const LARGE_TILES_PER_MULTIPROCESSOR: usize = 2;
-
-/// The two sizes of block that a device uses: the least there is, and the most that fits it.
+/// Picks the size of block for each length of input: the largest that fits the device, unless
+/// smaller ones give more multiprocessors something to do.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
     key_bytes: usize,
     value_bytes: usize,
-    large_threads: u32,
-    /// The shortest input that gets large blocks.
-    large_from: usize,
+    multiprocessors: usize,
+    /// The largest block that fits the device.
+    most_threads: u32,
 }
 
 impl Tiling {
     pub fn new(device: &DeviceInfo, key_bytes: usize, value_bytes: usize) -> Self {
-        let large_threads = (SWEEP_MIN_THREADS..=SWEEP_MAX_THREADS)
+        let most_threads = (SWEEP_MIN_THREADS..=SWEEP_MAX_THREADS)
             .step_by(WARP_SIZE as usize)
             .filter(|&threads| {
                 sweep::shared_bytes(threads, key_bytes, value_bytes)
                     <= device.shared_bytes_per_block
             })
             .fold(SWEEP_MIN_THREADS, u32::max);
-        let large_tile = sweep::shape(key_bytes, value_bytes).tile_len(large_threads);
-        let large_from = LARGE_TILES_PER_MULTIPROCESSOR * device.multiprocessors * large_tile;
-        Self { key_bytes, value_bytes, large_threads, large_from }
+        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, most_threads }
     }
 
     pub fn threads(self, len: usize) -> u32 {
-        if len < self.large_from { SWEEP_MIN_THREADS } else { self.large_threads }
+        let spread = len.div_ceil(self.multiprocessors * self.tile_of(WARP_SIZE));
+        let threads = spread.saturating_mul(WARP_SIZE as usize).min(self.most_threads as usize);
+        SWEEP_MIN_THREADS.max(threads as u32)
     }
 
     pub fn shared_bytes(self, len: usize) -> usize {
         sweep::shared_bytes(self.threads(len), self.key_bytes, self.value_bytes)
     }
 
-    pub fn tile_len(self, len: usize) -> usize {
-        let shape: Shape = sweep::shape(self.key_bytes, self.value_bytes);
-        shape.tile_len(self.threads(len))
-    }
-
     pub fn tiles(self, len: usize) -> usize {
-        len.div_ceil(self.tile_len(len))
+        len.div_ceil(self.tile_of(self.threads(len)))
     }
 
     /// The most tiles of any input up to `capacity`: a shorter one may have more, being in small ones.
     pub fn most_tiles(self, capacity: usize) -> usize {
-        self.tiles(capacity).max(self.tiles(capacity.min(self.large_from - 1)))
+        let smallest = capacity.div_ceil(self.tile_of(SWEEP_MIN_THREADS));
+        self.tiles(capacity).max(smallest.min(self.multiprocessors))
+    }
+
+    /// The longest input whose tiles fit one launch.
+    pub fn max_len(self) -> u64 {
+        MAX_BLOCKS * self.tile_of(self.most_threads) as u64
+    }
+
+    fn tile_of(self, threads: u32) -> usize {
+        sweep::shape(self.key_bytes, self.value_bytes).tile_len(threads)
     }
 }
 
@@ -68,7 +72,7 @@ pub mod tests {
             name: String::new(),
             compute_capability: (7, 5),
             memory_bytes: 0,
-            multiprocessors: 2,
+            multiprocessors: 3,
             shared_bytes_per_block: shared_kb * 1024,
         }
     }
@@ -79,13 +83,20 @@ pub mod tests {
             for (key_bytes, value_bytes) in [(4, 0), (4, 4), (4, 8), (8, 0), (8, 4), (8, 8)] {
                 let tiling = Tiling::new(&card(shared_kb), key_bytes, value_bytes);
                 let mut most = 0;
-                for len in 0..3 * tiling.large_from {
+                for len in 0..10 * tiling.tile_of(tiling.most_threads) {
                     most = most.max(tiling.tiles(len));
                     assert_eq!(tiling.most_tiles(len), most);
                     assert!(tiling.shared_bytes(len) <= shared_kb * 1024);
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_short_input_is_spread_over_the_multiprocessors() {
+        let tiling = Tiling::new(&card(227), 4, 0);
+        let of = |len| (tiling.tiles(len), tiling.threads(len));
+        assert_eq!([1, 20_000, 72_000, 200_000].map(of), [(1, 256), (2, 256), (3, 512), (6, 768)]);
     }
 
     #[test]

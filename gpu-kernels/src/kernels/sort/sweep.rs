@@ -134,10 +134,10 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
         places[row] = ranking.take_place(keys[row][0].digit(reloaded_pass));
         sorted.cast::<K>().at(places[row]).write(keys[row][0]);
     }
+    // Padding has the last key and came last, so it has stayed last.
+    let present = (params.len - block_start).min(block_tile.into()) as u32;
     if has_digit {
         let output_start = params.starts.at(digit.into()).read() + look_back.earlier_count(count);
-        // Padding has the last key and came last, so it has stayed last.
-        let present = (params.len - block_start).min(block_tile.into()) as u32;
         runs.item(digit).write(Run {
             shift: output_start.wrapping_sub(run_start.into()),
             start: run_start,
@@ -146,12 +146,15 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
     }
     sync_threads();
 
+    // A warp writes one run at a time, so the runs of a partial tile must not fall to few warps.
+    let share =
+        if present == block_tile { warp_tile } else { present.div_ceil(warp_count().max(1)) };
     let keys_out = params.keys_out.cast::<K>();
     if !keys_out.is_null() {
         if pass == size_of::<K>() as u32 - 1 && params.recoding != Recoding::UNSIGNED {
-            write_runs(runs, sorted.cast(), warp_tile, keys_out, |key| key.decode(params.recoding));
+            write_runs(runs, sorted.cast(), share, keys_out, |key| key.decode(params.recoding));
         } else {
-            write_runs(runs, sorted.cast(), warp_tile, keys_out, |key| key);
+            write_runs(runs, sorted.cast(), share, keys_out, |key| key);
         }
     }
     if size_of::<V>() != 0 {
@@ -165,7 +168,7 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
             }
         }
         sync_threads();
-        write_runs(runs, sorted.cast::<V>(), warp_tile, params.values_out.cast(), |value| value);
+        write_runs(runs, sorted.cast::<V>(), share, params.values_out.cast(), |value| value);
     }
 }
 
