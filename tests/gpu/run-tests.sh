@@ -6,18 +6,39 @@ set -euo pipefail
 cd "$(dirname "$0")"
 export WARPWISE_BIN="$PWD/warpwise"
 
+# sanitize TOOL EXECUTABLE ARGUMENT...
+sanitize() {
+  # Some tests make driver calls fail on purpose.
+  compute-sanitizer --tool "$1" --error-exitcode 1 --report-api-errors no "$2" --ignored "${@:3}"
+}
+
+# racecheck_one EXECUTABLE TEST
+racecheck_one() {
+  local report
+  if report=$(sanitize racecheck "$1" --exact "$2" 2>&1); then
+    echo "$2 (${SECONDS} s): ${report##*= }"
+  else
+    printf '%s FAILED\n%s\n' "$2" "$report"
+    return 1
+  fi
+}
+export -f sanitize racecheck_one
+
 if [ $# -eq 0 ]; then
   for tests in tests/*; do "$tests" --ignored --quiet; done
 fi
 
+# The binary's tests launch no kernel that the others do not.
 for tool in "$@"; do
-  # The binary's tests launch no kernel that the others do not, and each pays for a new process.
-  skipped=(--skip binary::)
-  # racecheck would take hours over billions of items.
-  [ "$tool" != racecheck ] || skipped+=(--skip huge::)
   for tests in tests/*; do
-    # Some tests make driver calls fail on purpose.
-    compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-      "$tests" --ignored --quiet "${skipped[@]}"
+    if [ "$tool" != racecheck ]; then
+      sanitize "$tool" "$tests" --quiet --skip binary::
+      continue
+    fi
+    # racecheck loses track of launches when many tests share a process, and is too slow for
+    # billions of items.
+    "$tests" --ignored --list --format terse --skip binary:: --skip huge:: |
+      sed 's/: test$//' |
+      xargs -n 1 -P "$(nproc)" bash -c 'racecheck_one "$0" "$1"' "$tests"
   done
 done
