@@ -93,6 +93,8 @@ macro_rules! scan_and_reduce {
 macro_rules! entry {
     ($name:expr, |$($argument:ident: $type:ty),*| $body:block) => {
         const _: () = {
+            /// # Safety
+            /// The launch keeps the contract of the function that the body calls.
             #[cfg(target_arch = "nvptx64")]
             #[unsafe(export_name = $name)]
             // A zero-sized argument takes no parameter slot, and the host passes none.

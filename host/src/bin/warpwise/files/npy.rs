@@ -160,6 +160,7 @@ mod tests {
         let cases = [
             (b"1 2 3".to_vec(), "not a .npy file"),
             (file(1, "'<u4'", "(2, 3)", &[0; 24]), "shape [2, 3]"),
+            (file(1, "'<u4'", "(4294967296, 4294967296, 2)", &[]), "one-dimensional"),
             (file(1, "'<c8'", "(1,)", &[0; 8]), "<c8, is not supported"),
             (file(1, "'|O'", "(1,)", &[0; 8]), "is not supported"),
             (file(1, "[('a', '<u4')]", "(1,)", &[0; 4]), "structured"),
