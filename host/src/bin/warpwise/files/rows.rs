@@ -68,6 +68,10 @@ fn split<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 fn delimiter(head: &[u8], decimal_comma: bool) -> u8 {
     let divides_most = |&delimiter: &u8| {
         let rows = split(head, delimiter).into_byte_records().flatten();
+        // A table with no values yet has only its header to go by.
+        if !head.iter().any(u8::is_ascii_digit) {
+            return rows.last().is_some_and(|row| row.len() > 1);
+        }
         let (divided, whole): (Vec<_>, Vec<_>) = rows
             .filter(|row| row.as_slice().iter().any(u8::is_ascii_digit))
             .partition(|row| row.len() > 1);

@@ -131,6 +131,14 @@ mod tests {
     }
 
     #[test]
+    fn a_table_with_no_digit_still_has_columns() {
+        for table in ["name,score\n", "name;score", "Scores\r\nname\tscore\r\n\r\n"] {
+            assert_eq!(parse(table, &["--column=score"]), Ok(Values::I64(vec![])), "{table:?}");
+        }
+        assert_eq!(parse("a,b\nx,inf\n", &["--column=b"]), Ok(Values::F64(vec![f64::INFINITY])));
+    }
+
+    #[test]
     fn the_type_follows_the_values_unless_given() {
         assert_eq!(parse("", &[]), Ok(Values::I64(vec![])));
         assert_eq!(
