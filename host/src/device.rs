@@ -3,14 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::backend::{Backend, cuda};
+use crate::backend::{Backend, cuda, emulated};
+use crate::emulator::{Config, Emulator};
 use crate::{Error, Result, Stream};
 
 /// What a device is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// The index that [`Device::cuda`] takes.
+    /// The index that [`Device::cuda`] takes. It is 0 for the emulator.
     pub index: usize,
     /// The model's name.
     pub name: String,
@@ -22,6 +23,8 @@ pub struct DeviceInfo {
     pub multiprocessors: usize,
     /// The most shared memory that one block can have.
     pub shared_bytes_per_block: usize,
+    /// Whether kernels run on the CPU.
+    pub is_emulator: bool,
 }
 
 /// Something that runs kernels. Clones share it, and the kernels that it has loaded.
@@ -31,11 +34,22 @@ pub struct Device {
 }
 
 impl Device {
+    /// Opens the first GPU that can run the kernels, or else the emulator.
+    ///
+    /// # Errors
+    /// [`Error::Driver`] if there is such a GPU, and it does not open.
+    pub fn auto() -> Result<Self> {
+        match Self::gpu() {
+            Err(error) if error.is_lack_of_gpu() => Ok(Self::emulator()),
+            opened => opened,
+        }
+    }
+
     /// Opens the first GPU that can run the kernels.
     ///
     /// # Errors
     /// [`Error::NoGpu`], [`Error::DriverTooOld`], or [`Error::GpuTooOld`] if all are too old.
-    pub fn auto() -> Result<Self> {
+    pub fn gpu() -> Result<Self> {
         let mut opened = Self::cuda(0);
         for index in 1..Self::list()?.len() {
             if matches!(opened, Err(Error::GpuTooOld { .. })) {
@@ -53,6 +67,16 @@ impl Device {
         let gpus = Self::list()?;
         let info = gpus.get(index).ok_or(Error::NoSuchGpu { index, count: gpus.len() })?;
         Ok(Self { backend: Arc::new(cuda::Gpu::open(info.clone())?) })
+    }
+
+    /// The emulator, which runs the same kernels on one CPU core.
+    pub fn emulator() -> Self {
+        Self::from_emulator(Emulator::new(Config::default()))
+    }
+
+    /// An emulator of your own making: with another seed, other sizes or a listener.
+    pub fn from_emulator(emulator: Emulator) -> Self {
+        Self { backend: Arc::new(emulated::Emulated::new(emulator)) }
     }
 
     /// Describes every GPU, without opening any.

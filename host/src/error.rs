@@ -162,9 +162,21 @@ pub enum Error {
         /// The driver's description of it.
         message: String,
     },
+
+    /// The emulator could not load a kernel, or the kernel did something wrong.
+    #[error(transparent)]
+    Emulator(crate::emulator::Error),
 }
 
 impl Error {
+    /// Whether this says that there is no GPU that can run the kernels. [`Device::auto`] then
+    /// takes the emulator.
+    ///
+    /// [`Device::auto`]: crate::Device::auto
+    pub fn is_lack_of_gpu(&self) -> bool {
+        matches!(self, Self::NoGpu { .. } | Self::DriverTooOld { .. } | Self::GpuTooOld { .. })
+    }
+
     /// Fails unless `argument` has the `expected` length.
     pub(crate) fn check_len(argument: &'static str, expected: usize, found: usize) -> Result<()> {
         if found == expected {

@@ -1,8 +1,8 @@
 //! Scan, reduce and sort for NVIDIA GPUs, in Rust down to the kernels.
 //!
-//! One call does the job on a host slice:
+//! One call does the job on a host slice. With no GPU, the same kernels run on the [`emulator`].
 //!
-//! ```no_run
+//! ```
 //! use warpwise::{Max, Order, Sum};
 //!
 //! let mut values = vec![3, 1, 4, 1, 5];
@@ -16,7 +16,7 @@
 //! [`SortPairs`] or [`Argsort`]. A plan owns its scratch memory, so a call only queues kernels on
 //! the plan's [`Stream`].
 //!
-//! ```no_run
+//! ```
 //! use warpwise::{Buffer, Device, Scan, Sum};
 //!
 //! let stream = Device::auto()?.stream()?;
@@ -56,8 +56,9 @@ pub use simple::{argsort, exclusive_scan, inclusive_scan, reduce, sort, sort_pai
 pub use slice::{Slice, SliceMut};
 pub use sort::{Argsort, Index, Order, Sort, SortPairs};
 pub use stream::Stream;
+pub use warpwise_emulator as emulator;
 
-/// Compiles the examples of the manual.
+/// Runs the examples of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/library.md")]

@@ -1,6 +1,7 @@
 //! The seam between the pipelines and whatever runs their kernels.
 
 pub mod cuda;
+pub mod emulated;
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -8,6 +9,9 @@ use std::time::Duration;
 
 use crate::ptx::Kernel;
 use crate::{DeviceInfo, Result};
+
+/// The target of the shipped PTX.
+const OLDEST_GPU: (u32, u32) = (7, 5);
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u64 = i32::MAX as u64;

@@ -72,6 +72,7 @@ pub mod tests {
             name: String::new(),
             compute_capability: (7, 5),
             memory_bytes: 0,
+            is_emulator: false,
             multiprocessors: 3,
             shared_bytes_per_block: shared_kb * 1024,
         }

@@ -49,5 +49,6 @@ fn describe(index: u32) -> Result<DeviceInfo> {
         memory_bytes: device.total_memory().doing(operation)?,
         multiprocessors: read(DeviceAttribute::MultiprocessorCount)? as usize,
         shared_bytes_per_block: shared_bytes as usize,
+        is_emulator: false,
     })
 }

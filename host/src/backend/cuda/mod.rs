@@ -19,12 +19,9 @@ use cust::sys;
 
 pub use discover::list;
 
-use super::{Backend, Function, Queue};
+use super::{Backend, Function, OLDEST_GPU, Queue};
 use crate::ptx::Kernel;
 use crate::{DeviceInfo, Error, Result};
-
-/// The target of the shipped PTX.
-const OLDEST_GPU: (u32, u32) = (7, 5);
 
 /// A GPU's primary context, which other CUDA libraries in the process share.
 pub struct Gpu {

@@ -1,12 +1,11 @@
 //! The command line.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use warpwise::Device;
 
 use crate::bench;
+use crate::device::DeviceChoice;
 use crate::values::Dtype;
 
 const EXAMPLES: &str = "\
@@ -16,7 +15,7 @@ Examples:
   warpwise sort keys.npy --descending -o sorted.npy";
 
 #[derive(Parser)]
-#[command(version, about = "Scan, reduce and sort on an NVIDIA GPU", after_help = EXAMPLES)]
+#[command(version, about = "Scan, reduce and sort on an NVIDIA GPU, or on its emulator", after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -75,7 +74,7 @@ pub struct Job {
     /// Write to this file: .npy, raw .bin, or else text [default: standard output]
     #[arg(short, long)]
     pub output: Option<PathBuf>,
-    /// Where to run: auto, cuda or cuda:N
+    /// Where to run: auto, cuda, cuda:N or emulator; auto takes a GPU if there is one
     #[arg(long, default_value = "auto")]
     pub device: DeviceChoice,
 }
@@ -94,35 +93,4 @@ pub struct Source {
     /// Read 1,5 as one and a half
     #[arg(long)]
     pub decimal_comma: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum DeviceChoice {
-    Auto,
-    Cuda(usize),
-}
-
-impl DeviceChoice {
-    pub fn open(self) -> warpwise::Result<Device> {
-        match self {
-            Self::Auto => Device::auto(),
-            Self::Cuda(index) => Device::cuda(index),
-        }
-    }
-}
-
-impl FromStr for DeviceChoice {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "auto" => Ok(Self::Auto),
-            "cuda" => Ok(Self::Cuda(0)),
-            _ => text
-                .strip_prefix("cuda:")
-                .and_then(|index| index.parse().ok())
-                .map(Self::Cuda)
-                .ok_or("expected auto, cuda or cuda:N"),
-        }
-    }
 }

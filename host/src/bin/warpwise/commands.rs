@@ -56,7 +56,7 @@ pub fn sort(job: &Job, descending: bool, indices: bool) -> Result<()> {
 pub fn devices() -> Result<()> {
     let gpus = match Device::list() {
         Err(absence @ warpwise::Error::NoGpu { .. }) => {
-            tell(absence);
+            tell(format_args!("{absence}; commands run on the emulator"));
             Vec::new()
         }
         gpus => gpus?,

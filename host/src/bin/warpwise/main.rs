@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod commands;
+mod device;
 mod files;
 mod values;
 

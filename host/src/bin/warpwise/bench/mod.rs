@@ -7,10 +7,11 @@ mod works;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
+use warpwise::Device;
 
-use crate::arguments::DeviceChoice;
+use crate::device::DeviceChoice;
 use crate::tell;
 use cub::Cub;
 use race::Race;
@@ -40,7 +41,14 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let stream = options.device.open()?.stream()?;
+    let device = match options.device {
+        DeviceChoice::Auto => Device::gpu()?,
+        DeviceChoice::Cuda(index) => Device::cuda(index)?,
+        DeviceChoice::Emulator => {
+            bail!("this times a GPU; `cargo bench --workspace` times the emulator")
+        }
+    };
+    let stream = device.stream()?;
     let gpu = stream.device().info();
     let baselines: Vec<Cub> = if options.cub.is_empty() {
         Cub::compile(gpu)?.into_iter().collect()

@@ -1,0 +1,69 @@
+//! The value that an atomic operation, or a step of a warp reduction, leaves.
+
+use super::float::{Exact, Mode};
+use super::integer::{maximum, minimum};
+use crate::types::{Format, Kind, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    Add,
+    Minimum,
+    Maximum,
+    And,
+    Or,
+    Xor,
+    Increment,
+    Decrement,
+    Exchange,
+    CompareAndSwap,
+}
+
+impl Update {
+    pub const NAMED: [(&str, Self); 10] = [
+        ("add", Self::Add),
+        ("min", Self::Minimum),
+        ("max", Self::Maximum),
+        ("and", Self::And),
+        ("or", Self::Or),
+        ("xor", Self::Xor),
+        ("inc", Self::Increment),
+        ("dec", Self::Decrement),
+        ("exch", Self::Exchange),
+        ("cas", Self::CompareAndSwap),
+    ];
+
+    /// `None` if a compare-and-swap fails. `swapped` matters to that alone.
+    #[inline]
+    pub fn apply(
+        self,
+        ty: Type,
+        in_shared: bool,
+        [old, operand, swapped]: [u64; 3],
+    ) -> Option<u64> {
+        let (old, operand) = (ty.truncate(old), ty.truncate(operand));
+        Some(ty.truncate(match self {
+            Self::Add if ty.is_integer() => old.wrapping_add(operand),
+            Self::Add => add_floats(ty, in_shared, old, operand),
+            Self::Minimum => minimum(ty, old, operand),
+            Self::Maximum => maximum(ty, old, operand),
+            Self::And => old & operand,
+            Self::Or => old | operand,
+            Self::Xor => old ^ operand,
+            Self::Increment if old >= operand => 0,
+            Self::Increment => old + 1,
+            Self::Decrement if old == 0 || old > operand => operand,
+            Self::Decrement => old - 1,
+            Self::Exchange => operand,
+            Self::CompareAndSwap if old == operand => swapped,
+            Self::CompareAndSwap => return None,
+        }))
+    }
+}
+
+fn add_floats(ty: Type, in_shared: bool, old: u64, operand: u64) -> u64 {
+    let format = ty.format().expect("only floats are not integers here");
+    // The adder beside global memory flushes `f32` subnormals.
+    let mode = Mode { flushes: format == Format::Single && !in_shared, ..Mode::plain(format) };
+    let add = |shift: u32| mode.exact(Exact::Add, [old >> shift, operand >> shift, 0]) << shift;
+    if let Kind::Pair(_) = ty.kind { add(0) | add(16) } else { add(0) }
+}

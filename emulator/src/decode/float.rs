@@ -1,0 +1,107 @@
+//! Floating-point arithmetic.
+
+use std::cmp::Ordering;
+use std::num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero};
+
+use super::form::Form;
+use super::routine::Decoder;
+use crate::Result;
+use crate::alu::float::{Exact, Mode, NEAREST, Round};
+use crate::types::{Format, Kind, Type};
+
+pub const ROUNDINGS: [(&str, Round); 4] = [
+    ("rn", NEAREST),
+    ("rz", Round::TowardZero),
+    ("rm", Round::TowardNegative),
+    ("rp", Round::TowardPositive),
+];
+
+impl<'a> Decoder<'_, 'a> {
+    pub fn float(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        let ty = form.ty(|ty| ty.format().is_some())?;
+        let format = ty.format().expect("it is a float");
+        let mode = Mode {
+            format,
+            round: form.option(&ROUNDINGS).unwrap_or(NEAREST),
+            flushes: form.flag("ftz"),
+            saturates: form.flag("sat"),
+        };
+        if form.flag("approx") || form.flag("full") {
+            return self.approximate(form, ty, mode);
+        }
+        let sign = format.sign();
+        match form.opcode {
+            "add" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Add, [a, b, 0])),
+            "sub" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Subtract, [a, b, 0])),
+            "mul" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Multiply, [a, b, 0])),
+            "fma" | "mad" => self.each(form, ty, move |all| mode.exact(Exact::MultiplyAdd, all)),
+            "div" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Divide, [a, b, 0])),
+            "rcp" => {
+                self.each(form, ty, move |[a]| mode.exact(Exact::Divide, [format.one(), a, 0]))
+            }
+            "sqrt" => self.each(form, ty, move |[a]| mode.exact(Exact::Root, [a, 0, 0])),
+            "neg" => self.each(form, ty, move |[a]| mode.output(a ^ sign, &[a])),
+            "abs" => self.each(form, ty, move |[a]| mode.output(a & !sign, &[a])),
+            "copysign" => self.each(form, ty, move |[a, b]| a & sign | format.magnitude(b)),
+            "min" | "max" => {
+                let wanted = if form.opcode == "min" { Ordering::Less } else { Ordering::Greater };
+                let spreads = form.flag("NaN");
+                self.each(form, ty, move |both| mode.extreme(wanted, spreads, both))
+            }
+            "testp" => self.classify(form, ty, format),
+            _ => Err(form.unsupported()),
+        }
+    }
+
+    /// Applies `function` to a float, or to both halves of a pair.
+    fn each<const N: usize>(
+        &mut self,
+        form: &Form<'_, 'a>,
+        ty: Type,
+        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
+    ) -> Result<()> {
+        if let Kind::Float(_) = ty.kind {
+            return self.compute(form, ty, [ty; N], function);
+        }
+        self.compute(form, ty, [ty; N], move |pairs| {
+            function(pairs.map(|pair| pair >> 16)) << 16 | function(pairs) & 0xffff
+        })
+    }
+
+    /// PTX bounds only the error of these. `libm` gives the same bits on every CPU.
+    fn approximate(&mut self, form: &Form<'_, 'a>, ty: Type, mode: Mode) -> Result<()> {
+        let function: fn(f64, f64) -> f64 = match form.opcode {
+            "div" => return self.each(form, ty, move |both| mode.approximate(|a, b| a / b, both)),
+            "rcp" => |a, _| 1.0 / a,
+            "sqrt" => |a, _| a.sqrt(),
+            "rsqrt" => |a, _| 1.0 / a.sqrt(),
+            "sin" => |a, _| libm::sin(a),
+            "cos" => |a, _| libm::cos(a),
+            "lg2" => |a, _| libm::log2(a),
+            "ex2" => |a, _| libm::exp2(a),
+            "tanh" => |a, _| libm::tanh(a),
+            _ => return Err(form.unsupported()),
+        };
+        self.each(form, ty, move |[a]| mode.approximate(function, [a, 0]))
+    }
+
+    fn classify(&mut self, form: &mut Form<'_, 'a>, ty: Type, format: Format) -> Result<()> {
+        form.require(matches!(format, Format::Single | Format::Double))?;
+        let classes: &[_] = form.choice(&[
+            ("finite", &[Zero, Subnormal, Normal][..]),
+            ("infinite", &[Infinite]),
+            ("number", &[Zero, Subnormal, Normal, Infinite]),
+            ("notanumber", &[Nan]),
+            // PTX counts zeros as normal.
+            ("normal", &[Zero, Normal]),
+            ("subnormal", &[Subnormal]),
+        ])?;
+        self.compute(form, Type::PREDICATE, [ty], move |[bits]| {
+            let class = match format {
+                Format::Single => f32::from_bits(bits as u32).classify(),
+                _ => f64::from_bits(bits).classify(),
+            };
+            classes.contains(&class).into()
+        })
+    }
+}

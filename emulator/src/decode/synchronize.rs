@@ -1,0 +1,92 @@
+//! Barriers, and the collectives of a warp.
+
+use super::form::Form;
+use super::routine::Decoder;
+use crate::Result;
+use crate::alu::atomic::Update;
+use crate::program::{Barrier, BarrierKind, Collective, Operation, Shuffle, Slots, Vote};
+use crate::types::Type;
+
+const U32: Type = Type::U32;
+
+impl<'a> Decoder<'_, 'a> {
+    /// `bar` and `barrier`
+    pub fn barrier(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        if form.flag("warp") && form.flag("sync") {
+            let mask = self.sources(form.exactly::<1>()?, [U32])?;
+            self.emit(Operation::Collective(Collective::Synchronize), &mask, &[]);
+            return Ok(());
+        }
+        form.flag("cta");
+        let is_aligned = form.flag("aligned") || form.opcode == "bar";
+        let (kind, result) = if form.flag("red") {
+            let kinds =
+                [("popc", BarrierKind::Count), ("and", BarrierKind::All), ("or", BarrierKind::Any)];
+            (form.choice(&kinds)?, Some(form.ty(|ty| ty == U32 || ty == Type::PREDICATE)?))
+        } else {
+            (form.choice(&[("sync", BarrierKind::Wait), ("arrive", BarrierKind::Arrive)])?, None)
+        };
+        let results = usize::from(result.is_some());
+        let fewest = 1 + 2 * results;
+        let has_count = kind == BarrierKind::Arrive || form.operands.len() > fewest;
+        let operands = form.count(fewest + usize::from(has_count))?;
+
+        let mut inputs = [self.linker.constant(0); 3];
+        inputs[0] = self.source(&operands[results], U32)?;
+        if has_count {
+            inputs[1] = self.source(&operands[results + 1], U32)?;
+        }
+        let mut outputs = Slots::new();
+        if let Some(ty) = result {
+            outputs.push(self.target(&operands[0], ty)?);
+            inputs[2] = self.source(&operands[operands.len() - 1], Type::PREDICATE)?;
+        }
+        self.emit(Operation::Barrier(Barrier { kind, is_aligned }), &inputs, &outputs);
+        Ok(())
+    }
+
+    /// `shfl`, `vote`, `match`, `redux` and `activemask`
+    pub fn collective(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        let ty = form.ty(|ty| ty.is_integer() && ty.bits >= 32 || ty == Type::PREDICATE)?;
+        if form.opcode == "activemask" {
+            let output = self.target(&form.exactly::<1>()?[0], U32)?;
+            self.emit(Operation::ActiveMask, &[], &[output]);
+            return Ok(());
+        }
+        // The forms without a mask ended with lockstep execution, at sm_70.
+        form.choice(&[("sync", ())])?;
+        let (collective, result, sources): (_, _, &[Type]) = match form.opcode {
+            "shfl" => {
+                let shuffle = form.choice(&[
+                    ("up", Shuffle::Up),
+                    ("down", Shuffle::Down),
+                    ("bfly", Shuffle::Butterfly),
+                    ("idx", Shuffle::Index),
+                ])?;
+                (Collective::Shuffle(shuffle), U32, &[U32; 3])
+            }
+            "vote" => {
+                let vote = form.choice(&[
+                    ("all", Vote::All),
+                    ("any", Vote::Any),
+                    ("uni", Vote::Uniform),
+                    ("ballot", Vote::Ballot),
+                ])?;
+                (Collective::Vote(vote), ty, &[Type::PREDICATE])
+            }
+            "match" => {
+                let kinds = [("any", Collective::MatchAny(ty)), ("all", Collective::MatchAll(ty))];
+                (form.choice(&kinds)?, U32, &[ty])
+            }
+            _ => (Collective::Reduce(form.choice(&Update::NAMED[..6])?, ty), U32, &[U32]),
+        };
+        let operands = form.count(sources.len() + 2)?;
+        let outputs = self.targets(&operands[0], result)?;
+        let mut inputs = Slots::from_slice(&[self.source(&operands[sources.len() + 1], U32)?]);
+        for (operand, &ty) in operands[1..].iter().zip(sources) {
+            inputs.push(self.source(operand, ty)?);
+        }
+        self.emit(Operation::Collective(collective), &inputs, &outputs);
+        Ok(())
+    }
+}

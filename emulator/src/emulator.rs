@@ -1,0 +1,153 @@
+//! The device: memory, modules and launches.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rand::SeedableRng;
+
+use crate::memory::GlobalMemory;
+use crate::module::Loaded;
+use crate::run::{self, Machine, Random};
+use crate::{Error, Kernel, Launch, Module, Result, limits};
+
+/// How an [`Emulator`] behaves. Start from the default, and set fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// The same seed and the same calls give the same schedules. The default is 0.
+    pub seed: u64,
+    /// How much global memory there is. Only what is allocated takes room. The default is 4 GiB.
+    pub memory_bytes: usize,
+    /// The most shared memory of a block, up to [`limits::SHARED_BYTES`]. The default is an
+    /// H100's 227 KiB.
+    pub shared_bytes_per_block: usize,
+    /// A kernel has run away when its warps execute this many instructions, and one more for each
+    /// allocated byte, and no thread ends. The default is 2^27.
+    pub patience: u64,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            memory_bytes: 4 << 30,
+            shared_bytes_per_block: 227 << 10,
+            patience: 1 << 27,
+        }
+    }
+}
+
+/// Something that happens during a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A thread called `printf`.
+    Printed(&'a str),
+    /// Comes many times a second.
+    #[non_exhaustive]
+    Progress {
+        /// The kernel's name.
+        kernel: &'a str,
+        /// The blocks that have ended.
+        done: usize,
+        /// The blocks of the launch.
+        blocks: usize,
+    },
+    /// A launch has ended, well or not.
+    #[non_exhaustive]
+    Ended {
+        /// PTX instructions, once for each thread that executed one. A false guard does not count.
+        thread_instructions: u64,
+    },
+}
+
+pub type Listener = Box<dyn FnMut(Event<'_>) + Send>;
+
+/// A GPU made of one CPU thread. Every call has finished when it returns.
+pub struct Emulator {
+    pub(crate) config: Config,
+    pub(crate) memory: GlobalMemory,
+    pub(crate) random: Random,
+    pub(crate) listener: Listener,
+    identity: u64,
+}
+
+impl Emulator {
+    /// An emulator with nothing allocated, whose kernels print to standard output.
+    pub fn new(config: Config) -> Self {
+        static CREATED: AtomicU64 = AtomicU64::new(0);
+        Self {
+            memory: GlobalMemory::new(config.memory_bytes),
+            random: Random::seed_from_u64(config.seed),
+            listener: Box::new(|event| {
+                if let Event::Printed(text) = event {
+                    // As on a GPU, a kernel cannot tell that its output is lost.
+                    _ = std::io::stdout().write_all(text.as_bytes());
+                }
+            }),
+            identity: CREATED.fetch_add(1, Ordering::Relaxed),
+            config,
+        }
+    }
+
+    /// Hands every later event to `listener`, which takes the place of standard output.
+    pub fn listen(&mut self, listener: impl FnMut(Event<'_>) + Send + 'static) {
+        self.listener = Box::new(listener);
+    }
+
+    /// What the emulator was made with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Returns the address of `bytes` unwritten bytes, aligned to 256.
+    pub fn allocate(&mut self, bytes: usize) -> Result<u64> {
+        self.memory.allocate(bytes)
+    }
+
+    /// Frees what [`allocate`](Self::allocate) returned.
+    pub fn free(&mut self, address: u64) -> Result<()> {
+        self.memory.free(address)
+    }
+
+    /// Part of an allocation, to read.
+    pub fn bytes(&self, address: u64, len: usize) -> Result<&[u8]> {
+        let (allocation, range) = self.memory.range(address, len)?;
+        Ok(&self.memory[allocation].bytes[range])
+    }
+
+    /// Part of an allocation, to write. All of it counts as written.
+    pub fn bytes_mut(&mut self, address: u64, len: usize) -> Result<&mut [u8]> {
+        let (allocation, range) = self.memory.range(address, len)?;
+        Ok(&mut self.memory[allocation].bytes[range])
+    }
+
+    /// Copies `len` bytes. The ranges may overlap.
+    pub fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
+        self.memory.copy(to, from, len)
+    }
+
+    /// Parses PTX and allocates its variables. `path` names the PTX in findings, and source files
+    /// are also sought beside it; it is not read.
+    pub fn load(&mut self, path: impl Into<PathBuf>, ptx: &str) -> Result<Module> {
+        Ok(Module(Arc::new(Loaded::new(self.identity, path.into(), ptx, &mut self.memory)?)))
+    }
+
+    /// Runs a kernel to its end, with the bytes of each argument. The emulator stays usable after
+    /// an error.
+    pub fn launch(&mut self, kernel: &Kernel, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
+        if kernel.module.owner != self.identity {
+            return Err(Error::BadLaunch("another emulator loaded the kernel".to_owned()));
+        }
+        kernel.admit(&launch, self.config.shared_bytes_per_block.min(limits::SHARED_BYTES))?;
+        run::grid(Machine::new(self, kernel, launch, arguments)?)
+    }
+}
+
+impl std::fmt::Debug for Emulator {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Emulator").field(&self.config).finish()
+    }
+}

@@ -1,0 +1,98 @@
+//! What can go wrong.
+
+use crate::Finding;
+
+/// The result of a call into the emulator.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a module did not load, or a kernel did not run well.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is not valid PTX.
+    #[error("line {line}: {message}")]
+    Malformed {
+        /// Counted from 1.
+        line: u32,
+        /// What is wrong there.
+        message: String,
+    },
+    /// The PTX may be valid, but the emulator lacks something that it uses.
+    #[error("line {line}: the emulator does not support {what}")]
+    Unsupported {
+        /// Counted from 1.
+        line: u32,
+        /// The instruction or the feature.
+        what: String,
+    },
+    /// Something is past one of the [`limits`](crate::limits).
+    #[error("too many {what}: the emulator's limit is {limit}")]
+    OverLimit {
+        /// What was counted.
+        what: &'static str,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// An allocation does not fit.
+    #[error("cannot allocate {needed} bytes: the emulator has {free} free")]
+    OutOfMemory {
+        /// The size of the allocation.
+        needed: usize,
+        /// What is left of [`Config::memory_bytes`](crate::Config::memory_bytes).
+        free: usize,
+    },
+    /// The host named bytes that are not all in one live allocation.
+    #[error("no allocation holds {bytes} bytes at {address:#x}")]
+    BadRange {
+        /// The first byte.
+        address: u64,
+        /// The length.
+        bytes: usize,
+    },
+    /// No kernel of the module has this name, or several have.
+    #[error("{}", list_kernels(name, kernels))]
+    NoSuchKernel {
+        /// The name that was asked for.
+        name: String,
+        /// The names that the module has.
+        kernels: Vec<String>,
+    },
+    /// The arguments do not suit the kernel's parameters.
+    #[error("{problem}; the kernel is {signature}")]
+    WrongArguments {
+        /// How they differ.
+        problem: String,
+        /// As [`Kernel::signature`](crate::Kernel::signature) gives it.
+        signature: String,
+    },
+    /// A GPU would refuse the launch.
+    #[error("cannot launch: {0}")]
+    BadLaunch(String),
+    /// The kernel did something wrong. There is at least one finding.
+    #[error("{}", .0.iter().map(Finding::to_string).collect::<Vec<_>>().join("\n\n"))]
+    Findings(Vec<Finding>),
+}
+
+impl Error {
+    pub(crate) fn malformed(line: u32, message: impl Into<String>) -> Self {
+        Self::Malformed { line, message: message.into() }
+    }
+
+    pub(crate) fn unsupported(line: u32, what: impl Into<String>) -> Self {
+        Self::Unsupported { line, what: what.into() }
+    }
+
+    pub(crate) fn over_limit(what: &'static str, limit: usize) -> Self {
+        Self::OverLimit { what, limit }
+    }
+}
+
+fn list_kernels(name: &str, kernels: &[String]) -> String {
+    match kernels {
+        [] => format!("there is no kernel `{name}`: the module has no kernels"),
+        _ => format!(
+            "`{name}` is not the name of one kernel. The module has:\n  {}",
+            kernels.join("\n  ")
+        ),
+    }
+}

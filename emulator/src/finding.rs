@@ -1,0 +1,93 @@
+//! What a kernel did wrong.
+
+/// A kind of mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// Two threads access the same bytes, one of them writes, and nothing orders the two.
+    DataRace,
+    /// Some threads of a block skip a barrier, or wait at another.
+    BarrierDivergence,
+    /// The mask of a warp operation does not name the lanes that take part.
+    WarpMask,
+    /// Threads wait for something that no thread will do.
+    Deadlock,
+    /// An access lies outside every buffer and variable that it may touch.
+    OutOfBounds,
+    /// An address is not a multiple of the size of the access.
+    Misaligned,
+    /// A thread reads bytes that nothing has written.
+    UninitializedRead,
+    /// A thread trapped, failed an assertion, or did something that a GPU stops at.
+    Trap,
+    /// The kernel does not end, or not within [`Config::patience`](crate::Config::patience).
+    Runaway,
+}
+
+impl FindingKind {
+    /// Such as `data-race`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DataRace => "data-race",
+            Self::BarrierDivergence => "barrier-divergence",
+            Self::WarpMask => "warp-mask",
+            Self::Deadlock => "deadlock",
+            Self::OutOfBounds => "out-of-bounds",
+            Self::Misaligned => "misaligned",
+            Self::UninitializedRead => "uninitialized-read",
+            Self::Trap => "trap",
+            Self::Runaway => "runaway",
+        }
+    }
+}
+
+/// One mistake, however many threads make it. It displays like a compiler's error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What sort of mistake it is.
+    pub kind: FindingKind,
+    /// The kernel's name.
+    pub kernel: String,
+    /// What happened the first time, in one line.
+    pub message: String,
+    /// The threads that took part then.
+    pub sites: Vec<Site>,
+    /// The likely cure.
+    pub help: Option<String>,
+    /// The [`Config::seed`](crate::Config::seed) that repeats it.
+    pub seed: u64,
+    /// How often it happened.
+    pub count: u64,
+}
+
+/// A thread at an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Site {
+    /// What the thread does there, such as `writes 4 bytes`.
+    pub action: String,
+    /// The block's place in the grid.
+    pub block: [u32; 3],
+    /// The thread's place in the block.
+    pub thread: [u32; 3],
+    /// The instruction.
+    pub ptx: Line,
+    /// The source of the instruction, then each call that led there, ending in the kernel. Empty
+    /// if the PTX has no line information.
+    pub source: Vec<Line>,
+}
+
+/// A line of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Line {
+    /// The path, as the PTX or the caller gave it.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1. It is 0 if unknown.
+    pub column: u32,
+    /// `None` if the file was not found.
+    pub text: Option<String>,
+}

@@ -1,0 +1,51 @@
+//! Runs PTX kernels on the CPU.
+//!
+//! Threads are scheduled as a GPU may schedule them: the lanes of a warp drift apart, several
+//! blocks run at once, and blocks start out of order. A seed fixes the schedule. Whatever the PTX
+//! holds or does, the outcome is a result or an [`Error`], within the [`limits`].
+//!
+//! ```
+//! use warpwise_emulator::{Config, Emulator, Launch};
+//!
+//! let ptx = "
+//!     .version 8.0
+//!     .target sm_75
+//!     .address_size 64
+//!     .entry count_threads(.param .u64 counter) {
+//!         .reg .u64 %address;
+//!         ld.param.u64 %address, [counter];
+//!         red.add.u32 [%address], 1;
+//!     }";
+//! let mut emulator = Emulator::new(Config::default());
+//! let kernel = emulator.load("count.ptx", ptx)?.kernel("count_threads")?;
+//! let counter = emulator.allocate(4)?;
+//! emulator.bytes_mut(counter, 4)?.fill(0);
+//! emulator.launch(&kernel, Launch::new([3, 1, 1], [50, 1, 1]), &[&counter.to_le_bytes()])?;
+//! assert_eq!(emulator.bytes(counter, 4)?, 150_u32.to_le_bytes());
+//! # Ok::<(), warpwise_emulator::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod alu;
+mod decode;
+mod emulator;
+mod error;
+mod finding;
+mod kernel;
+mod lanes;
+pub mod limits;
+mod memory;
+mod module;
+mod program;
+mod render;
+mod run;
+mod source;
+mod syntax;
+mod types;
+
+pub use emulator::{Config, Emulator, Event};
+pub use error::{Error, Result};
+pub use finding::{Finding, FindingKind, Line, Site};
+pub use kernel::{Kernel, Launch, Parameter};
+pub use module::Module;

@@ -1,0 +1,211 @@
+//! A loaded module: its text, its outline, and the memory of its variables.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::memory::{FUNCTION_WINDOW, GlobalMemory};
+use crate::syntax::{self, Function, Outline, Variable};
+use crate::types::Space;
+use crate::{Error, Kernel, Result, limits};
+
+/// PTX that an [`Emulator`](crate::Emulator) has loaded. It belongs to that emulator.
+#[derive(Clone)]
+pub struct Module(pub(crate) Arc<Loaded>);
+
+impl Module {
+    /// The names of the kernels, as the PTX spells them.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.0.kernels().map(|(_, function)| function.name.as_str())
+    }
+
+    /// Decodes a kernel and the functions that it calls. A mangled name may also be given as the
+    /// source spells it, if that leaves one kernel.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let find = |is_wanted: &dyn Fn(&str) -> bool| {
+            let mut found = self.0.kernels().filter(|(_, function)| is_wanted(&function.name));
+            found.next().filter(|_| found.next().is_none())
+        };
+        match find(&|other| other == name).or_else(|| find(&|other| readable(other) == name)) {
+            Some((index, _)) => Kernel::decode(self.0.clone(), index),
+            None => {
+                let kernels = self.kernel_names().map(str::to_owned).collect();
+                Err(Error::NoSuchKernel { name: name.to_owned(), kernels })
+            }
+        }
+    }
+
+    /// The address of a variable in global or constant memory.
+    pub fn variable(&self, name: &str) -> Option<u64> {
+        match self.0.symbols.get(name)? {
+            Symbol::Allocated { address, .. } => Some(*address),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Module").field(&self.0.path).finish()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Symbol {
+    Allocated {
+        space: Space,
+        address: u64,
+    },
+    /// An index into the outline's functions.
+    Function(usize),
+    /// An index into the outline's variables.
+    Shared(usize),
+    /// A variable of unknown size.
+    External,
+}
+
+impl Symbol {
+    pub fn function_address(function: usize) -> u64 {
+        FUNCTION_WINDOW + 16 * function as u64
+    }
+}
+
+pub struct Loaded {
+    /// Which emulator holds the variables.
+    pub owner: u64,
+    pub path: PathBuf,
+    pub text: String,
+    pub outline: Outline,
+    pub symbols: FxHashMap<String, Symbol>,
+    /// The functions whose addresses are in initial values.
+    pub address_taken: Vec<usize>,
+}
+
+impl Loaded {
+    pub fn new(owner: u64, path: PathBuf, text: &str, memory: &mut GlobalMemory) -> Result<Self> {
+        if text.len() > limits::PTX_BYTES {
+            return Err(Error::over_limit("bytes of PTX", limits::PTX_BYTES));
+        }
+        let outline = syntax::parse(text)?;
+        let mut symbols = name_functions(&outline)?;
+        let placed = place_variables(&outline, &mut symbols, memory)
+            .and_then(|()| write_initial_values(&outline, &symbols, memory));
+        if placed.is_err() {
+            for symbol in symbols.values() {
+                if let Symbol::Allocated { address, .. } = symbol {
+                    memory.free(*address)?;
+                }
+            }
+        }
+        Ok(Self { owner, path, text: text.to_owned(), outline, symbols, address_taken: placed? })
+    }
+
+    fn kernels(&self) -> impl Iterator<Item = (usize, &Function)> {
+        let functions = self.outline.functions.iter().enumerate();
+        functions.filter(|(_, function)| function.is_kernel && function.is_defined())
+    }
+}
+
+type Symbols = FxHashMap<String, Symbol>;
+
+fn name_functions(outline: &Outline) -> Result<Symbols> {
+    let mut symbols = Symbols::default();
+    for (index, function) in outline.functions.iter().enumerate() {
+        match symbols.get(&function.name) {
+            Some(&Symbol::Function(earlier)) if outline.functions[earlier].is_defined() => {
+                if function.is_defined() {
+                    return Err(defined_twice(function.line, &function.name));
+                }
+            }
+            _ => _ = symbols.insert(function.name.clone(), Symbol::Function(index)),
+        }
+    }
+    for (alias, name) in &outline.aliases {
+        if let Some(&function) = symbols.get(name) {
+            symbols.insert(alias.clone(), function);
+        }
+    }
+    Ok(symbols)
+}
+
+fn place_variables(
+    outline: &Outline,
+    symbols: &mut Symbols,
+    memory: &mut GlobalMemory,
+) -> Result<()> {
+    for (index, variable) in outline.variables.iter().enumerate() {
+        if !matches!(symbols.get(&variable.name), None | Some(Symbol::External)) {
+            return Err(defined_twice(variable.line, &variable.name));
+        }
+        let symbol = match variable.space {
+            Space::Shared => Symbol::Shared(index),
+            _ if variable.is_unsized => Symbol::External,
+            space => Symbol::Allocated { space, address: memory.allocate(variable.bytes)? },
+        };
+        symbols.insert(variable.name.clone(), symbol);
+    }
+    Ok(())
+}
+
+/// Returns the functions that the values name.
+fn write_initial_values(
+    outline: &Outline,
+    symbols: &Symbols,
+    memory: &mut GlobalMemory,
+) -> Result<Vec<usize>> {
+    let mut functions = Vec::new();
+    for variable in outline.variables.iter().filter(|variable| !variable.is_unsized) {
+        let Symbol::Allocated { space, address } = symbols[&variable.name] else { continue };
+        let (index, _) = memory.range(address, 0)?;
+        let allocation = &mut memory[index];
+        allocation.name = Some(format!("`{}`", readable(&variable.name)));
+        allocation.is_constant = space == Space::Constant;
+        allocation.bytes.fill(0);
+        allocation.bytes[..variable.initial.len()].copy_from_slice(&variable.initial);
+        for relocation in &variable.relocations {
+            let target = match symbols.get(&relocation.symbol) {
+                Some(&Symbol::Allocated { address, .. }) => address,
+                Some(&Symbol::Function(function)) => {
+                    functions.push(function);
+                    Symbol::function_address(function)
+                }
+                _ => {
+                    let message = format!("`{}` has no address to store", relocation.symbol);
+                    return Err(Error::malformed(variable.line, message));
+                }
+            };
+            let value =
+                &target.wrapping_add(relocation.offset).to_le_bytes()[relocation.bytes.clone()];
+            allocation.bytes[relocation.at..][..value.len()].copy_from_slice(value);
+        }
+    }
+    Ok(functions)
+}
+
+fn defined_twice(line: u32, name: &str) -> Error {
+    Error::malformed(line, format!("`{name}` is defined twice"))
+}
+
+/// Each of a kernel's parameters, with its offset.
+pub fn lay_out_parameters(parameters: &[Variable]) -> impl Iterator<Item = (&Variable, usize)> {
+    parameters.iter().scan(0_usize, |end, parameter| {
+        let offset = end.next_multiple_of(parameter.align);
+        *end = offset + parameter.bytes;
+        Some((parameter, offset))
+    })
+}
+
+/// A name as Rust or C++ source spells it.
+pub fn readable(name: &str) -> String {
+    if let Ok(symbol) = rustc_demangle::try_demangle(name)
+        && (name.starts_with("_R") || name.contains("17h"))
+    {
+        return format!("{symbol:#}");
+    }
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    symbol
+        .and_then(|symbol| symbol.demangle_with_options(&options).ok())
+        .unwrap_or_else(|| name.to_owned())
+}

@@ -1,0 +1,151 @@
+//! Choosing which blocks run.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::block::Block;
+use super::{Machine, stuck};
+use crate::lanes::WARP;
+use crate::{Event, Result, limits};
+
+/// Threads that run at once while none waits for a block that has not started.
+const USUAL_THREADS: usize = limits::MULTIPROCESSORS * 2048;
+const USUAL_BLOCKS: usize = limits::MULTIPROCESSORS * 16;
+/// The next block to start is one of this many.
+const START_WINDOW: usize = 64;
+/// Threads are first watched when nothing has changed for this long.
+const FIRST_WATCH: u64 = 1 << 14;
+/// More blocks first start when no thread has ended for this long, even if none seems to wait.
+const FIRST_STALL: u64 = 1 << 22;
+const PROGRESS_INTERVAL: u64 = 1 << 18;
+
+struct Grid<'a> {
+    machine: Machine<'a>,
+    resident: Vec<Block>,
+    /// The lowest blocks that have not started, and then the others.
+    window: Vec<u32>,
+    later: std::ops::Range<u32>,
+    done: usize,
+    /// How long a time with no change, or with no thread ending, is next looked into.
+    next_watch: u64,
+    next_stall: u64,
+    periods: u64,
+    next_progress: u64,
+}
+
+pub fn grid(machine: Machine<'_>) -> Result<()> {
+    let mut grid = Grid {
+        later: 0..machine.launch.blocks() as u32,
+        machine,
+        resident: Vec::new(),
+        window: Vec::new(),
+        done: 0,
+        next_watch: FIRST_WATCH,
+        next_stall: FIRST_STALL,
+        periods: 0,
+        next_progress: PROGRESS_INTERVAL,
+    };
+    let outcome = grid.run();
+    let thread_instructions = grid.machine.thread_instructions;
+    (grid.machine.device.listener)(Event::Ended { thread_instructions });
+    grid.machine.conclude(outcome)
+}
+
+impl Grid<'_> {
+    fn run(&mut self) -> Result<()> {
+        let usual = self.room(USUAL_THREADS, limits::RESIDENT_BYTES / 4).clamp(1, USUAL_BLOCKS);
+        while self.done < self.machine.launch.blocks() {
+            while self.resident.len() < usual && self.start(false)? {}
+            self.resident.shuffle(&mut self.machine.device.random);
+            for block in &mut self.resident {
+                block.take_turn(&mut self.machine)?;
+            }
+            for block in self.resident.extract_if(.., |block| block.is_done()) {
+                block.finish(&mut self.machine);
+                self.done += 1;
+            }
+            if !self.resident.is_empty() {
+                self.keep_moving()?;
+            }
+            if self.machine.clock >= self.next_progress {
+                self.tell_progress();
+            }
+        }
+        Ok(())
+    }
+
+    /// How many blocks fit.
+    fn room(&self, threads: usize, bytes: usize) -> usize {
+        let block_threads = self.machine.launch.block_warps() * WARP;
+        (threads / block_threads).min(bytes / Block::bytes(&self.machine))
+    }
+
+    /// Returns false if all blocks have started.
+    fn start(&mut self, is_lowest: bool) -> Result<bool> {
+        self.window.extend(self.later.by_ref().take(START_WINDOW - self.window.len()));
+        if self.window.is_empty() {
+            return Ok(false);
+        }
+        let choice = if is_lowest {
+            0
+        } else {
+            self.machine.device.random.random_range(..self.window.len())
+        };
+        self.resident.push(Block::start(&mut self.machine, self.window.remove(choice))?);
+        Ok(true)
+    }
+
+    /// Starts blocks that the running ones may be waiting for. Returns false if none can start.
+    fn start_more(&mut self) -> Result<bool> {
+        let before = self.resident.len();
+        let wanted = self
+            .room(limits::RESIDENT_THREADS, limits::RESIDENT_BYTES / 2)
+            .min(before + before / 4 + 1);
+        while self.resident.len() < wanted && self.start(true)? {}
+        Ok(self.resident.len() > before)
+    }
+
+    /// Helps a kernel that is not getting on, or ends it.
+    fn keep_moving(&mut self) -> Result<()> {
+        let Machine { clock, changed_at, ended_at, .. } = self.machine;
+        let (quiet, stalled) = (clock - changed_at, clock - ended_at);
+        if quiet < self.next_watch / 2 {
+            (self.machine.watch, self.next_watch) = (0, FIRST_WATCH);
+        }
+        if stalled < self.next_stall / 2 {
+            self.next_stall = FIRST_STALL;
+        }
+        let device = &self.machine.device;
+        if stalled > device.config.patience.saturating_add(device.memory.used() as u64) {
+            return Err(stuck::runaway(&mut self.machine, &self.resident));
+        }
+
+        if stalled >= self.next_stall
+            || self.resident.iter().all(|block| block.has_waited_since(changed_at))
+        {
+            self.next_stall = self.next_stall.max(2 * stalled);
+            if self.start_more()? {
+                return Ok(());
+            }
+        }
+        if quiet >= self.next_watch {
+            if stuck::is_stuck(&self.machine, &self.resident) && !self.start_more()? {
+                let unstarted = self.window.len() + self.later.len();
+                return Err(stuck::deadlock(&mut self.machine, &self.resident, unstarted));
+            }
+            self.periods += 1;
+            (self.machine.watch, self.next_watch) = (self.periods, 2 * quiet);
+        }
+        Ok(())
+    }
+
+    fn tell_progress(&mut self) {
+        let Machine { device, reports, launch, clock, .. } = &mut self.machine;
+        (device.listener)(Event::Progress {
+            kernel: &reports.kernel,
+            done: self.done,
+            blocks: launch.blocks(),
+        });
+        self.next_progress = *clock + PROGRESS_INTERVAL;
+    }
+}

@@ -1,0 +1,163 @@
+//! The state of a warp: its registers, and where each lane stands.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::call::Thread;
+use super::stuck::Watch;
+use super::{Machine, Point, ThreadId};
+use crate::kernel::coordinates;
+use crate::lanes::{self, Mask, Row, WARP};
+use crate::limits::MULTIPROCESSORS;
+use crate::memory::UNWRITTEN;
+use crate::program::{Pc, Program, Slot, Special};
+
+/// What a register holds before it is written, and what a shuffle gets from an absent lane.
+pub const JUNK: u64 = u64::from_le_bytes([UNWRITTEN; 8]);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Ready,
+    /// Waiting for the other lanes that a collective names.
+    Meeting,
+    /// At the barrier with this number, waiting for the rest of the warp.
+    Gathering(u8),
+    /// At the barrier with this number, waiting for other warps.
+    Arrived(u8),
+}
+
+/// Lanes that stand at one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    pub pc: Pc,
+    pub lanes: Mask,
+    pub state: State,
+}
+
+pub struct Warp {
+    pub block: u32,
+    pub index: u32,
+    pub registers: Vec<Row>,
+    /// Every live lane is on one path, except while it runs.
+    pub paths: SmallVec<[Path; 4]>,
+    /// The lanes that have not ended.
+    pub live: Mask,
+    /// The lanes that, since they last looped back, looked at memory that others may change.
+    pub polled: Mask,
+    /// Empty if the kernel has neither local memory nor calls.
+    pub threads: Vec<Thread>,
+    pub watch: Option<Box<Watch>>,
+}
+
+impl Warp {
+    pub fn new(machine: &Machine<'_>, block: u32, index: u32) -> Self {
+        let (program, first_thread) = (machine.program, index as usize * WARP);
+        let live = lanes::such_that(|lane| first_thread + lane < machine.launch.block_threads());
+        let mut registers = vec![[JUNK; WARP]; program.registers];
+        for (row, &special) in registers.iter_mut().zip(&program.specials) {
+            *row = std::array::from_fn(|lane| {
+                special_value(machine, special, block, first_thread + lane).into()
+            });
+        }
+        let kernel = &program.routines[0];
+        let stacks = if kernel.frame_bytes > 0 || !program.callees.is_empty() { WARP } else { 0 };
+        Self {
+            block,
+            index,
+            registers,
+            paths: smallvec![Path { pc: kernel.entry, lanes: live, state: State::Ready }],
+            live,
+            polled: 0,
+            threads: (0..stacks).map(|_| Thread::new(kernel.frame_bytes)).collect(),
+            watch: None,
+        }
+    }
+
+    #[inline]
+    pub fn row<'a>(&'a self, program: &'a Program, slot: Slot) -> &'a Row {
+        if slot.is_constant() {
+            &program.constants[slot.index()]
+        } else {
+            &self.registers[slot.index()]
+        }
+    }
+
+    pub fn thread_id(&self, lane: usize) -> ThreadId {
+        ThreadId { block: self.block, thread: self.index * WARP as u32 + lane as u32 }
+    }
+
+    #[inline]
+    pub fn point(&self, pc: Pc, lane: usize) -> Point {
+        Point::new(pc, self.threads.get(lane).map_or(0, |thread| thread.context))
+    }
+
+    pub fn lanes_in(&self, state: State) -> Mask {
+        self.paths
+            .iter()
+            .filter(|path| path.state == state)
+            .fold(0, |lanes, path| lanes | path.lanes)
+    }
+
+    pub fn ready(&self) -> Mask {
+        self.lanes_in(State::Ready)
+    }
+
+    /// Where a live lane stands.
+    pub fn path_of(&self, lane: usize) -> Path {
+        *self
+            .paths
+            .iter()
+            .find(|path| path.lanes >> lane & 1 != 0)
+            .expect("a live lane is on a path")
+    }
+
+    /// Puts lanes on a path, with any that are there already.
+    pub fn park(&mut self, pc: Pc, lanes: Mask, state: State) {
+        match self.paths.iter_mut().find(|path| path.pc == pc && path.state == state) {
+            Some(path) => path.lanes |= lanes,
+            None if lanes != 0 => self.paths.push(Path { pc, lanes, state }),
+            None => {}
+        }
+    }
+
+    /// Takes lanes off their paths.
+    pub fn unpark(&mut self, lanes: Mask) {
+        self.paths.retain(|path| {
+            path.lanes &= !lanes;
+            path.lanes != 0
+        });
+    }
+
+    /// The paths of `lanes`, cut down to them.
+    pub fn paths_of(&self, lanes: Mask) -> SmallVec<[Path; 4]> {
+        let paths = self.paths.iter().map(|path| Path { lanes: path.lanes & lanes, ..*path });
+        paths.filter(|path| path.lanes != 0).collect()
+    }
+
+    /// Lets waiting lanes go on to their next instruction.
+    pub fn resume(&mut self, lanes: Mask) {
+        let paths = self.paths_of(lanes);
+        self.unpark(lanes);
+        paths.iter().for_each(|path| self.park(path.pc + 1, path.lanes, State::Ready));
+    }
+}
+
+fn special_value(machine: &Machine<'_>, special: Special, block: u32, thread: usize) -> u32 {
+    let (launch, lane) = (&machine.launch, thread % WARP);
+    match special {
+        Special::Thread(axis) => coordinates(thread as u32, launch.block)[axis],
+        Special::BlockDim(axis) => launch.block[axis],
+        Special::Block(axis) => coordinates(block, launch.grid)[axis],
+        Special::GridDim(axis) => launch.grid[axis],
+        Special::Lane => lane as u32,
+        Special::Warp => (thread / WARP) as u32,
+        Special::Multiprocessor => block % MULTIPROCESSORS as u32,
+        Special::Multiprocessors => MULTIPROCESSORS as u32,
+        Special::DynamicSharedBytes => launch.shared_bytes as u32,
+        Special::TotalSharedBytes => (launch.shared_bytes + machine.shared.static_bytes()) as u32,
+        Special::LaneMask(wanted) => {
+            let [below, equal] = [(1 << lane) - 1, 1 << lane];
+            let parts = [below, equal, !(below | equal)].into_iter().zip(wanted);
+            parts.map(|(lanes, is_wanted): (Mask, bool)| if is_wanted { lanes } else { 0 }).sum()
+        }
+    }
+}

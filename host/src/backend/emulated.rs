@@ -1,0 +1,141 @@
+//! The emulator as a device. Every call has run when it returns, so its queues are all the same.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Backend, Function, Launch, Queue};
+use crate::emulator::{self, Emulator, limits};
+use crate::ptx::Kernel;
+use crate::{DeviceInfo, Error, Result};
+
+pub struct Emulated {
+    info: DeviceInfo,
+    state: Mutex<State>,
+}
+
+struct State {
+    emulator: Emulator,
+    /// By the address and length of their text.
+    modules: HashMap<(usize, usize), emulator::Module>,
+    /// By the same and their name.
+    functions: HashMap<(usize, usize, &'static str), Function>,
+    kernels: Vec<emulator::Kernel>,
+}
+
+impl Emulated {
+    pub fn new(emulator: Emulator) -> Self {
+        let config = emulator.config();
+        let info = DeviceInfo {
+            index: 0,
+            name: "emulator".to_owned(),
+            compute_capability: super::OLDEST_GPU,
+            memory_bytes: config.memory_bytes,
+            multiprocessors: limits::MULTIPROCESSORS,
+            shared_bytes_per_block: config.shared_bytes_per_block.min(limits::SHARED_BYTES),
+            is_emulator: true,
+        };
+        let state = State {
+            emulator,
+            modules: HashMap::new(),
+            functions: HashMap::new(),
+            kernels: Vec::new(),
+        };
+        Self { info, state: Mutex::new(state) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Backend for Emulated {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn load(&self, Kernel { name, ptx }: Kernel) -> Result<Function> {
+        let State { emulator, modules, functions, kernels } = &mut *self.state();
+        let text = (ptx.as_ptr().addr(), ptx.len());
+        if let Some(&function) = functions.get(&(text.0, text.1, name)) {
+            return Ok(function);
+        }
+        let module = match modules.entry(text) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(slot) => slot.insert(emulator.load(format!("{name}.ptx"), ptx)?),
+        };
+        let function = Function(kernels.len());
+        kernels.push(module.kernel(name)?);
+        functions.insert((text.0, text.1, name), function);
+        Ok(function)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<u64> {
+        Ok(self.state().emulator.allocate(bytes)?)
+    }
+
+    /// # Safety
+    /// See the trait.
+    unsafe fn free(&self, address: u64) {
+        self.state().emulator.free(address).expect("the address came from `allocate`");
+    }
+
+    fn open_queue(self: Arc<Self>) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(self))
+    }
+}
+
+#[allow(clippy::missing_safety_doc, reason = "the trait states the contracts")]
+impl Queue for Arc<Emulated> {
+    unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()> {
+        self.state().emulator.bytes_mut(target, source.len())?.copy_from_slice(source);
+        Ok(())
+    }
+
+    unsafe fn download(&self, source: u64, target: &mut [u8]) -> Result<()> {
+        target.copy_from_slice(self.state().emulator.bytes(source, target.len())?);
+        Ok(())
+    }
+
+    unsafe fn copy(&self, source: u64, target: u64, bytes: usize) -> Result<()> {
+        Ok(self.state().emulator.copy(target, source, bytes)?)
+    }
+
+    unsafe fn fill(&self, target: u64, byte: u8, bytes: usize) -> Result<()> {
+        self.state().emulator.bytes_mut(target, bytes)?.fill(byte);
+        Ok(())
+    }
+
+    unsafe fn launch(&self, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
+        let State { emulator, kernels, .. } = &mut *self.state();
+        let arguments: Vec<_> =
+            arguments.iter().copied().filter(|bytes| !bytes.is_empty()).collect();
+        let shape = emulator::Launch::new([launch.blocks as u32, 1, 1], [launch.threads, 1, 1])
+            .with_shared_bytes(launch.shared_bytes);
+        Ok(emulator.launch(&kernels[launch.function.0], shape, &arguments)?)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+        let start = Instant::now();
+        work().map(|()| start.elapsed())
+    }
+
+    fn as_raw(&self) -> Option<*mut c_void> {
+        None
+    }
+}
+
+impl From<emulator::Error> for Error {
+    fn from(error: emulator::Error) -> Self {
+        match error {
+            emulator::Error::OutOfMemory { needed, free } => Self::OutOfMemory { needed, free },
+            other => Self::Emulator(other),
+        }
+    }
+}
