@@ -18,6 +18,9 @@ use crate::{Error, Kernel, Launch, Module, Result, limits};
 pub struct Config {
     /// The same seed and the same calls give the same schedules. The default is 0.
     pub seed: u64,
+    /// Whether launches are also checked for races, divergent barriers and the use of unwritten
+    /// memory, and go on after a finding where they can. The default is false.
+    pub checks: bool,
     /// How much global memory there is. Only what is allocated takes room. The default is 4 GiB.
     pub memory_bytes: usize,
     /// The most shared memory of a block, up to [`limits::SHARED_BYTES`]. The default is an
@@ -32,6 +35,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             seed: 0,
+            checks: false,
             memory_bytes: 4 << 30,
             shared_bytes_per_block: 227 << 10,
             patience: 1 << 27,
@@ -79,7 +83,7 @@ impl Emulator {
     pub fn new(config: Config) -> Self {
         static CREATED: AtomicU64 = AtomicU64::new(0);
         Self {
-            memory: GlobalMemory::new(config.memory_bytes),
+            memory: GlobalMemory::new(config.memory_bytes, config.checks),
             random: Random::seed_from_u64(config.seed),
             listener: Box::new(|event| {
                 if let Event::Printed(text) = event {
@@ -121,7 +125,7 @@ impl Emulator {
     /// Part of an allocation, to write. All of it counts as written.
     pub fn bytes_mut(&mut self, address: u64, len: usize) -> Result<&mut [u8]> {
         let (allocation, range) = self.memory.range(address, len)?;
-        Ok(&mut self.memory[allocation].bytes[range])
+        Ok(self.memory[allocation].write(range))
     }
 
     /// Copies `len` bytes. The ranges may overlap.

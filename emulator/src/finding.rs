@@ -1,23 +1,23 @@
 //! What a kernel did wrong.
 
-/// A kind of mistake.
+/// A kind of mistake. The kinds that tend to cause others come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum FindingKind {
-    /// Two threads access the same bytes, one of them writes, and nothing orders the two.
-    DataRace,
     /// Some threads of a block skip a barrier, or wait at another.
     BarrierDivergence,
     /// The mask of a warp operation does not name the lanes that take part.
     WarpMask,
-    /// Threads wait for something that no thread will do.
-    Deadlock,
     /// An access lies outside every buffer and variable that it may touch.
     OutOfBounds,
     /// An address is not a multiple of the size of the access.
     Misaligned,
-    /// A thread reads bytes that nothing has written.
+    /// Two threads access the same bytes, one of them writes, and nothing orders the two.
+    DataRace,
+    /// A thread reads bytes that nothing has written, and uses them.
     UninitializedRead,
+    /// Threads wait for something that no thread will do.
+    Deadlock,
     /// A thread trapped, failed an assertion, or did something that a GPU stops at.
     Trap,
     /// The kernel does not end, or not within [`Config::patience`](crate::Config::patience).

@@ -42,5 +42,9 @@ pub const BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 /// A string that a kernel prints, and the width of a printed field.
 pub const PRINTED_BYTES: usize = 1 << 16;
+/// The checker's record of the accesses of one launch, and of their order.
+pub const CHECKER_BYTES: usize = 2 << 30;
+/// How often one finding repeats before its launch ends.
+pub const REPEATS: u64 = 1 << 24;
 /// Different findings in one launch. The launch ends with the last.
 pub const FINDINGS: usize = 64;

@@ -161,7 +161,7 @@ fn write_initial_values(
         let allocation = &mut memory[index];
         allocation.name = Some(format!("`{}`", readable(&variable.name)));
         allocation.is_constant = space == Space::Constant;
-        allocation.bytes.fill(0);
+        allocation.write(0..variable.bytes).fill(0);
         allocation.bytes[..variable.initial.len()].copy_from_slice(&variable.initial);
         for relocation in &variable.relocations {
             let target = match symbols.get(&relocation.symbol) {

@@ -48,6 +48,8 @@ pub struct Instruction {
     pub location: Option<u32>,
     /// A PTX instruction may decode to several of these. This marks the one that counts.
     pub is_counted: bool,
+    /// The value with which one input settles an `and` or an `or` of predicates.
+    pub deciding_input: Option<bool>,
 }
 
 /// What an instruction does. Each says what its inputs are.

@@ -74,6 +74,14 @@ impl Device {
         Self::from_emulator(Emulator::new(Config::default()))
     }
 
+    /// The emulator with its checks on, under the schedule of `seed`. A call whose kernels race,
+    /// skip a barrier or use unwritten memory fails with [`Error::Emulator`], which names the lines.
+    pub fn checking(seed: u64) -> Self {
+        let mut config = Config::default();
+        (config.seed, config.checks) = (seed, true);
+        Self::from_emulator(Emulator::new(config))
+    }
+
     /// An emulator of your own making: with another seed, other sizes or a listener.
     pub fn from_emulator(emulator: Emulator) -> Self {
         Self { backend: Arc::new(emulated::Emulated::new(emulator)) }

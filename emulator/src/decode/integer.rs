@@ -134,6 +134,12 @@ impl<'a> Decoder<'_, 'a> {
     fn bits(&mut self, form: &mut Form<'_, 'a>, ty: Type) -> Result<()> {
         let spare = 64 - ty.bits;
         match form.opcode {
+            "and" | "or" if ty == Type::PREDICATE => {
+                let is_or = form.opcode == "or";
+                self.compute(form, ty, [ty; 2], move |[a, b]| if is_or { a | b } else { a & b })?;
+                self.code.last_mut().expect("it was just emitted").deciding_input = Some(is_or);
+                Ok(())
+            }
             "and" => self.compute(form, ty, [ty; 2], |[a, b]| a & b),
             "or" => self.compute(form, ty, [ty; 2], |[a, b]| a | b),
             "xor" => self.compute(form, ty, [ty; 2], |[a, b]| a ^ b),

@@ -209,6 +209,7 @@ impl<'a> Decoder<'_, 'a> {
             line: self.line,
             location: self.location,
             is_counted: false,
+            deciding_input: None,
         });
     }
 

@@ -13,9 +13,19 @@ const QUARANTINE: usize = 1024;
 #[derive(Default)]
 pub struct Allocation {
     pub bytes: Vec<u8>,
+    /// For each byte. Empty if launches are not checked.
+    pub is_written: Vec<bool>,
     pub name: Option<String>,
     pub is_constant: bool,
     pub is_live: bool,
+}
+
+impl Allocation {
+    /// Bytes for the host to write.
+    pub fn write(&mut self, range: Range<usize>) -> &mut [u8] {
+        self.is_written.get_mut(range.clone()).unwrap_or_default().fill(true);
+        &mut self.bytes[range]
+    }
 }
 
 pub struct GlobalMemory {
@@ -23,11 +33,12 @@ pub struct GlobalMemory {
     freed: VecDeque<usize>,
     capacity: usize,
     used: usize,
+    is_checked: bool,
 }
 
 impl GlobalMemory {
-    pub fn new(capacity: usize) -> Self {
-        Self { allocations: Vec::new(), freed: VecDeque::new(), capacity, used: 0 }
+    pub fn new(capacity: usize, is_checked: bool) -> Self {
+        Self { allocations: Vec::new(), freed: VecDeque::new(), capacity, used: 0, is_checked }
     }
 
     pub fn used(&self) -> usize {
@@ -49,7 +60,9 @@ impl GlobalMemory {
             self.allocations.push(Allocation::default());
             self.allocations.len() - 1
         });
-        self.allocations[index] = Allocation { bytes, is_live: true, ..Allocation::default() };
+        let is_written = vec![false; if self.is_checked { len } else { 0 }];
+        self.allocations[index] =
+            Allocation { bytes, is_written, is_live: true, ..Allocation::default() };
         self.used += len;
         Ok(Self::address(index as u32, 0))
     }
@@ -65,6 +78,10 @@ impl GlobalMemory {
 
     pub fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
         let ((target, to), (source, from)) = (self.range(to, len)?, self.range(from, len)?);
+        if self.is_checked {
+            let is_written = self[source].is_written[from.clone()].to_vec();
+            self[target].is_written[to.clone()].copy_from_slice(&is_written);
+        }
         match self.allocations.get_disjoint_mut([target as usize, source as usize]) {
             Ok([target, source]) => target.bytes[to].copy_from_slice(&source.bytes[from]),
             Err(_) => self[target].bytes.copy_within(from, to.start),

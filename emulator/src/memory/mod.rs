@@ -89,6 +89,12 @@ impl Object {
         (offset <= self.len as u64 && bytes <= self.len - offset as usize)
             .then(|| self.start + offset as usize)
     }
+
+    /// The reverse of [`find`](Self::find).
+    #[inline]
+    pub fn address_of(&self, kept_at: usize) -> u64 {
+        self.address.wrapping_add(kept_at.wrapping_sub(self.start) as u64)
+    }
 }
 
 /// Reads a little-endian value of 1, 2, 4 or 8 bytes.

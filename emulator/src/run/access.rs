@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::check::Served;
 use super::report::Draft;
 use super::step::Step;
 use crate::alu::atomic::Update;
@@ -34,7 +35,7 @@ impl Step<'_, '_> {
             if access.order.is_some() {
                 step.poll(group, group.lanes);
             }
-            Ok(())
+            step.check_access(&Served { instruction, access, group, start: 0, writers: 0 })
         })
     }
 
@@ -57,7 +58,7 @@ impl Step<'_, '_> {
                 }
             }
             step.note_change(group, has_changed);
-            Ok(())
+            step.check_access(&Served { instruction, access, group, start, writers: group.lanes })
         })
     }
 
@@ -72,7 +73,7 @@ impl Step<'_, '_> {
             (*self.row(instruction.inputs[1]), *self.row(instruction.inputs[2]));
         self.for_each_group(instruction, access, active, |step, group| {
             let (start, in_shared) = (step.first_served(), group.object.region == Region::Shared);
-            let (mut olds, mut changed) = ([0; WARP], 0);
+            let (mut olds, mut writers, mut changed) = ([0; WARP], 0, 0);
             let bytes = step.region(group.object.region, lanes::first(group.lanes));
             for lane in lanes::each_from(group.lanes, start) {
                 let target = &mut bytes[group.offsets[lane]..][..access.bytes];
@@ -81,6 +82,7 @@ impl Step<'_, '_> {
                     update.apply(access.ty, in_shared, [olds[lane], operands[lane], swapped[lane]])
                 {
                     write_value(target, new);
+                    writers |= 1 << lane;
                     changed |= Mask::from(new != olds[lane]) << lane;
                 }
             }
@@ -89,7 +91,7 @@ impl Step<'_, '_> {
                 step.write(output, &olds, group.lanes);
                 step.poll(group, group.lanes & !changed);
             }
-            Ok(())
+            step.check_access(&Served { instruction, access, group, start, writers })
         })
     }
 
@@ -128,6 +130,11 @@ impl Step<'_, '_> {
             });
             let Some(object) = object else {
                 self.report_miss(instruction, access, addresses[leader], leader)?;
+                // Zeros are the least likely to lead the thread into more trouble.
+                instruction
+                    .outputs
+                    .iter()
+                    .for_each(|&slot| self.write(slot, &[0; WARP], 1 << leader));
                 pending &= pending - 1;
                 continue;
             };
@@ -238,6 +245,7 @@ impl Step<'_, '_> {
                 ),
             };
             Draft::new(format!("an access of {bytes} bytes at {place}, {why}"))
+                .about(address)
                 .site(thread, point, machine.describe_access(point))
                 .help(help)
         })

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::block::Block;
+use super::check::Clock;
 use super::step::Step;
 use super::warp::State;
 use crate::Result;
@@ -13,16 +14,18 @@ const BARRIERS: usize = 16;
 pub type Barriers = [Tally; BARRIERS];
 
 /// Who has arrived at a barrier since it last opened.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     /// The number of threads that opens it, or 0 for the whole block.
     pub expected: u32,
     pub arrivals: u32,
     /// The warps that wait, one bit each.
-    waiting: Mask,
+    pub waiting: Mask,
     threads: u32,
     /// The threads whose predicate is true.
     ayes: u32,
+    /// What the warps that have arrived come after.
+    pub clock: Clock,
 }
 
 impl Step<'_, '_> {
@@ -77,10 +80,13 @@ impl Block {
         tally.waiting |= Mask::from(passing != warp.live) << index;
         warp.paths.iter_mut().for_each(|path| path.state = State::Arrived(number));
         warp.resume(passing);
+        if machine.is_checked {
+            self.check_arrival(machine, index, number.into());
+        }
     }
 
     fn open_if_complete(&mut self, machine: &mut Machine<'_>, number: usize) -> Result<()> {
-        let tally = self.barriers[number];
+        let tally = &self.barriers[number];
         if tally.arrivals == 0 {
             return Ok(());
         }
@@ -94,7 +100,10 @@ impl Block {
         if !is_complete {
             return Ok(());
         }
-        self.barriers[number] = Tally::default();
+        if machine.is_checked {
+            self.check_opening(machine, number)?;
+        }
+        let tally = std::mem::take(&mut self.barriers[number]);
         for index in lanes::each(tally.waiting) {
             let warp = &mut self.warps[index];
             let waiting = warp.lanes_in(State::Arrived(number as u8));

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 
 use super::barrier::Barriers;
+use super::check::BlockChecks;
 use super::step::Step;
 use super::warp::Warp;
 use super::{Machine, stuck};
@@ -16,10 +17,10 @@ use crate::memory::UNWRITTEN;
 const PASSES: u32 = 6;
 
 pub struct Block {
-    pub index: u32,
     pub shared: Vec<u8>,
     pub warps: Vec<Warp>,
     pub barriers: Barriers,
+    pub checks: BlockChecks,
     /// When a thread last looped back after looking at memory that others may change.
     waited_at: u64,
 }
@@ -36,12 +37,12 @@ impl Block {
         machine.occupy(Self::bytes(machine))?;
         machine.changed_at = machine.clock;
         Ok(Self {
-            index,
             shared: vec![UNWRITTEN; machine.shared.kept_bytes()],
             warps: (0..machine.launch.block_warps() as u32)
                 .map(|warp| Warp::new(machine, index, warp))
                 .collect(),
             barriers: Barriers::default(),
+            checks: BlockChecks::new(machine),
             waited_at: 0,
         })
     }
@@ -50,6 +51,7 @@ impl Block {
         let stacks =
             self.warps.iter().flat_map(|warp| &warp.threads).map(|thread| thread.grown_bytes);
         machine.resident_bytes -= Self::bytes(machine) + stacks.sum::<usize>();
+        machine.checks.forget(self.checks);
     }
 
     pub fn is_done(&self) -> bool {
@@ -70,7 +72,8 @@ impl Block {
                 if warp.ready() == 0 {
                     continue;
                 }
-                let has_waited = Step::new(machine, &mut self.shared, warp).run_slice()?;
+                let has_waited =
+                    Step::new(machine, &mut self.shared, &mut self.checks, warp).run_slice()?;
                 if has_waited {
                     self.waited_at = machine.clock;
                 }

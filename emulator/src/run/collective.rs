@@ -64,19 +64,23 @@ impl Step<'_, '_> {
             row
         };
         let results = match collective {
-            Collective::Synchronize => return,
+            Collective::Synchronize => return self.check_meeting(collective, paths, &[]),
             Collective::Shuffle(shuffle) => {
                 let (values, lanes, bounds) = (gather(1), gather(2), gather(3));
                 let sources: [_; WARP] = std::array::from_fn(|lane| {
                     source_lane(shuffle, lane, lanes[lane], bounds[lane])
                 });
-                let take = |lane: usize| match sources[lane].unwrap_or(lane) {
-                    source if members >> source & 1 != 0 => values[source],
-                    _ => JUNK,
-                };
-                [std::array::from_fn(take), sources.map(|source| source.is_some().into())]
+                let read: [_; WARP] = std::array::from_fn(|lane| sources[lane].unwrap_or(lane));
+                self.check_meeting(collective, paths, &read);
+                let take =
+                    |source: usize| if members >> source & 1 != 0 { values[source] } else { JUNK };
+                [read.map(take), sources.map(|source| source.is_some().into())]
             }
-            _ => combine(collective, &gather(1), members),
+            _ => {
+                let values = gather(1);
+                self.check_meeting(collective, paths, &[]);
+                combine(collective, &values, members)
+            }
         };
         for path in paths {
             for (&output, values) in

@@ -7,6 +7,7 @@ mod access;
 mod barrier;
 mod block;
 mod call;
+mod check;
 mod collective;
 mod grid;
 mod printf;
@@ -15,6 +16,7 @@ mod step;
 mod stuck;
 mod warp;
 
+use check::LaunchChecks;
 pub use grid::grid;
 use report::Reports;
 
@@ -65,6 +67,8 @@ pub struct Machine<'a> {
     /// The calls that have been made, each with those that led to it.
     calls: indexmap::IndexSet<Point, rustc_hash::FxBuildHasher>,
     reports: Reports<'a>,
+    is_checked: bool,
+    checks: LaunchChecks,
     /// Rises with the work done: by one for most instructions of a warp.
     clock: u64,
     /// When shared or global memory last changed, or a thread started or ended.
@@ -85,6 +89,8 @@ impl<'a> Machine<'a> {
         arguments: &'a [&'a [u8]],
     ) -> Result<Self> {
         Ok(Self {
+            is_checked: device.config.checks,
+            checks: LaunchChecks::new(&launch),
             device,
             program: &kernel.program,
             launch,

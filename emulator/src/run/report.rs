@@ -11,26 +11,35 @@ use crate::memory::{LOCAL_WINDOW, PARAMETER_WINDOW, read_value};
 use crate::program::{Operation, Scope};
 use crate::source::Sources;
 use crate::types::Space;
-use crate::{Error, Finding, FindingKind, Kernel, Line, Result, Site};
+use crate::{Error, Finding, FindingKind, Kernel, Line, Result, Site, limits};
 
 /// The most calls that a site lists.
 const CALL_DEPTH: usize = 16;
+/// A launch ends when this many instructions, or pairs of them, have been at fault.
+const KNOWN_MISTAKES: usize = 1 << 12;
 
 /// A finding whose sites are still numbers.
 pub struct Draft {
     message: String,
     sites: Vec<(ThreadId, Point, String)>,
     help: Option<String>,
+    subject: Option<u64>,
 }
 
 impl Draft {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), sites: Vec::new(), help: None }
+        Self { message: message.into(), sites: Vec::new(), help: None, subject: None }
     }
 
     pub fn site(mut self, thread: ThreadId, point: Point, action: impl Into<String>) -> Self {
         self.sites.push((thread, point, action.into()));
         self
+    }
+
+    /// Makes it one finding with others of its kind about the object at this address, if they have
+    /// a source line in common or have none.
+    pub fn about(self, address: u64) -> Self {
+        Self { subject: Some(address), ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -42,6 +51,8 @@ pub struct Reports<'a> {
     pub kernel: String,
     sources: Sources<'a>,
     findings: Vec<Finding>,
+    /// The start of the object that each finding is about.
+    subjects: Vec<Option<u64>>,
     /// Which finding a mistake at these instructions belongs to.
     known: FxHashMap<(FindingKind, SmallVec<[Point; 2]>), usize>,
 }
@@ -52,6 +63,7 @@ impl<'a> Reports<'a> {
             kernel: kernel.name(),
             sources: Sources::new(kernel),
             findings: Vec::new(),
+            subjects: Vec::new(),
             known: FxHashMap::default(),
         }
     }
@@ -68,11 +80,17 @@ impl Machine<'_> {
         let key = (kind, SmallVec::from_slice(points));
         let index = match self.reports.known.get(&key) {
             Some(&index) => index,
-            None => self.record(kind, draft(self)),
+            None => {
+                let index = self.record(kind, draft(self));
+                *self.reports.known.entry(key).or_insert(index)
+            }
         };
-        self.reports.known.insert(key, index);
-        self.reports.findings[index].count += 1;
-        Err(self.all_findings())
+        let Reports { findings, known, .. } = &mut self.reports;
+        findings[index].count += 1;
+        let has_room = findings.len() < limits::FINDINGS
+            && findings[index].count < limits::REPEATS
+            && known.len() < KNOWN_MISTAKES;
+        if self.is_checked && has_room { Ok(()) } else { Err(self.all_findings()) }
     }
 
     /// Records a mistake that ends the launch.
@@ -87,21 +105,31 @@ impl Machine<'_> {
     }
 
     fn all_findings(&mut self) -> Error {
-        Error::Findings(std::mem::take(&mut self.reports.findings))
+        let mut findings = std::mem::take(&mut self.reports.findings);
+        findings.sort_by_key(|finding| finding.kind);
+        Error::Findings(findings)
     }
 
     /// Returns the finding's index. A compiler makes many instructions of one line, so findings of
     /// one kind on the same lines are one.
-    fn record(&mut self, kind: FindingKind, Draft { message, sites, help }: Draft) -> usize {
+    fn record(
+        &mut self,
+        kind: FindingKind,
+        Draft { message, sites, help, subject }: Draft,
+    ) -> usize {
         let sites: Vec<_> = sites
             .into_iter()
             .map(|(thread, point, action)| self.site(thread, point, action))
             .collect();
-        let Reports { findings, kernel, .. } = &mut self.reports;
-        let same = findings
-            .iter()
-            .position(|other| other.kind == kind && lines(&other.sites) == lines(&sites));
+        let subject = subject.map(|address| self.object_at(address).map_or(0, |(start, _)| start));
+        let Reports { findings, subjects, kernel, .. } = &mut self.reports;
+        let same = findings.iter().zip(&*subjects).position(|(other, &other_subject)| {
+            let is_related =
+                subject.is_some() && subject == other_subject && share_a_line(&other.sites, &sites);
+            other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
+        });
         same.unwrap_or_else(|| {
+            subjects.push(subject);
             let seed = self.device.config.seed;
             findings.push(Finding {
                 kind,
@@ -132,8 +160,18 @@ impl Machine<'_> {
 
     /// Such as ``offset 16 of shared `tile` ``.
     pub fn describe_address(&self, address: u64) -> String {
+        match self.object_at(address) {
+            Some((start, name)) => {
+                format!("offset {} of {name}", address.wrapping_sub(start) as i64)
+            }
+            None => format!("address {address:#x}"),
+        }
+    }
+
+    /// The start and the name of the object that an address lies in, or has strayed from.
+    fn object_at(&self, address: u64) -> Option<(u64, String)> {
         let memory = &self.device.memory;
-        let object = match Space::of(address) {
+        match Space::of(address) {
             Space::Shared => self
                 .shared
                 .variable_near(address)
@@ -143,12 +181,6 @@ impl Machine<'_> {
             _ => memory
                 .allocation_near(address)
                 .map(|index| (memory.object(index).address, self.name_allocation(index))),
-        };
-        match object {
-            Some((start, name)) => {
-                format!("offset {} of {name}", address.wrapping_sub(start) as i64)
-            }
-            None => format!("address {address:#x}"),
         }
     }
 
@@ -183,6 +215,12 @@ impl Machine<'_> {
         };
         format!("{verb} {} byte{}{manner}", access.bytes, if access.bytes == 1 { "" } else { "s" })
     }
+}
+
+/// Sites with no line information count as being on one line.
+fn share_a_line(some: &[Site], others: &[Site]) -> bool {
+    let place = |site: &Site| site.source.first().map(|line| (line.file.clone(), line.line));
+    some.iter().any(|site| others.iter().any(|other| place(site) == place(other)))
 }
 
 /// The files and lines of each site, whatever the order of the sites.

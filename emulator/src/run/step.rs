@@ -7,6 +7,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::Machine;
+use super::check::BlockChecks;
 use super::warp::{State, Warp};
 use crate::Result;
 use crate::alu::INPUTS;
@@ -23,6 +24,7 @@ pub struct Step<'s, 'a> {
     pub machine: &'s mut Machine<'a>,
     pub program: &'a Program,
     pub shared: &'s mut [u8],
+    pub block_checks: &'s mut BlockChecks,
     pub warp: &'s mut Warp,
     /// The instruction that is executing.
     pub pc: Pc,
@@ -32,8 +34,22 @@ pub struct Step<'s, 'a> {
 }
 
 impl<'s, 'a> Step<'s, 'a> {
-    pub fn new(machine: &'s mut Machine<'a>, shared: &'s mut [u8], warp: &'s mut Warp) -> Self {
-        Self { program: machine.program, machine, shared, warp, pc: 0, resting: 0, budget: 0 }
+    pub fn new(
+        machine: &'s mut Machine<'a>,
+        shared: &'s mut [u8],
+        block_checks: &'s mut BlockChecks,
+        warp: &'s mut Warp,
+    ) -> Self {
+        Self {
+            program: machine.program,
+            machine,
+            shared,
+            block_checks,
+            warp,
+            pc: 0,
+            resting: 0,
+            budget: 0,
+        }
     }
 
     /// Returns whether some lanes seemed to wait for memory to change.
@@ -88,6 +104,9 @@ impl<'s, 'a> Step<'s, 'a> {
             if instruction.is_counted {
                 self.machine.thread_instructions += u64::from(active.count_ones());
             }
+            if self.machine.is_checked {
+                self.check_instruction(instruction, lanes, active)?;
+            }
             if active != 0 && !self.execute(instruction, active)? {
                 self.warp.park(self.pc + 1, lanes & !active, State::Ready);
                 lanes = 0;
@@ -125,6 +144,7 @@ impl<'s, 'a> Step<'s, 'a> {
             Operation::Atomic(access, update) => {
                 self.atomic(instruction, access, *update, active)?
             }
+            Operation::Fence(order) if self.machine.is_checked => self.check_fence(*order, active),
             Operation::Fence(_) | Operation::Nothing => {}
             Operation::Collective(collective) => {
                 return self.collective(instruction, *collective, active);

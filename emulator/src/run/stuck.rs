@@ -60,7 +60,7 @@ impl Step<'_, '_> {
         }
         self.machine.clock += u64::from(lanes.count_ones());
         for lane in lanes::each(lanes) {
-            let address = group.object.address + (group.offsets[lane] - group.object.start) as u64;
+            let address = group.object.address_of(group.offsets[lane]);
             let point = self.warp.point(self.pc, lane);
             let Some(watch) = self.watch() else { return };
             match watch.first_looks[lane] {
@@ -201,7 +201,7 @@ pub fn blocked(machine: &mut Machine<'_>, block: &Block) -> Error {
     let (State::Gathering(number) | State::Arrived(number)) = path.state else {
         unreachable!("no lane is ready")
     };
-    let tally = block.barriers[usize::from(number)];
+    let tally = &block.barriers[usize::from(number)];
     let other = waiting.find(|(_, other)| other.pc != path.pc);
     let (kind, message, help) = match tally.expected {
         0 => (

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::call::Thread;
+use super::check::WarpChecks;
 use super::stuck::Watch;
 use super::{Machine, Point, ThreadId};
 use crate::kernel::coordinates;
@@ -39,6 +40,8 @@ pub struct Warp {
     pub registers: Vec<Row>,
     /// Every live lane is on one path, except while it runs.
     pub paths: SmallVec<[Path; 4]>,
+    /// The last warp of a block may have fewer than 32.
+    pub lanes: Mask,
     /// The lanes that have not ended.
     pub live: Mask,
     /// The lanes that, since they last looped back, looked at memory that others may change.
@@ -46,6 +49,7 @@ pub struct Warp {
     /// Empty if the kernel has neither local memory nor calls.
     pub threads: Vec<Thread>,
     pub watch: Option<Box<Watch>>,
+    pub checks: WarpChecks,
 }
 
 impl Warp {
@@ -65,10 +69,12 @@ impl Warp {
             index,
             registers,
             paths: smallvec![Path { pc: kernel.entry, lanes: live, state: State::Ready }],
+            lanes: live,
             live,
             polled: 0,
             threads: (0..stacks).map(|_| Thread::new(kernel.frame_bytes)).collect(),
             watch: None,
+            checks: WarpChecks::default(),
         }
     }
 

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::bench;
 use crate::device::DeviceChoice;
 use crate::values::Dtype;
+use crate::{bench, check};
 
 const EXAMPLES: &str = "\
 Examples:
   echo 3 1 4 1 5 | warpwise scan
   warpwise reduce prices.csv --column price --op max
-  warpwise sort keys.npy --descending -o sorted.npy";
+  warpwise sort keys.npy --descending -o sorted.npy
+  warpwise check fill.ptx --kernel fill --grid 2 --block 64 --arg 'f32[128]=uninit'";
 
 #[derive(Parser)]
-#[command(version, about = "Scan, reduce and sort on an NVIDIA GPU, or on its emulator", after_help = EXAMPLES)]
+#[command(version, about = "Scan, reduce and sort on an NVIDIA GPU or its emulator, and check any kernel for races", after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -53,6 +54,9 @@ pub enum Command {
         #[command(flatten)]
         job: Job,
     },
+    /// Run a kernel on the CPU, and find its races, divergent barriers and bad accesses
+    #[command(after_help = check::HELP)]
+    Check(check::Options),
     /// List the GPUs
     Devices,
     /// Time warpwise against CUB and a device copy, verifying every result

@@ -22,7 +22,11 @@ pub enum DeviceChoice {
 
 impl DeviceChoice {
     pub fn open(self) -> warpwise::Result<Device> {
-        let emulated = || Ok(Device::from_emulator(emulator(Config::default())));
+        let emulated = || {
+            let mut emulator = Emulator::new(Config::default());
+            emulator.listen(listener());
+            Ok(Device::from_emulator(emulator))
+        };
         match self {
             Self::Auto => match Device::gpu() {
                 Err(lack) if lack.is_lack_of_gpu() => {
@@ -54,14 +58,12 @@ impl FromStr for DeviceChoice {
     }
 }
 
-/// An emulator whose kernels print to standard error, and show their progress there if it is a
-/// terminal.
-pub fn emulator(config: Config) -> Emulator {
+/// Sends what kernels print to standard error, and shows their progress there if it is a terminal.
+pub fn listener() -> impl FnMut(Event<'_>) + Send {
     let start = Instant::now();
     let mut bar: Option<ProgressBar> = None;
     let mut launches = 0;
-    let mut emulator = Emulator::new(config);
-    emulator.listen(move |event| match event {
+    move |event| match event {
         Event::Progress { kernel, done, blocks, .. } if start.elapsed() >= SHORT_WORK => {
             let title = || format!("launch {}: {kernel}", launches + 1);
             bar.get_or_insert_with(|| progress_bar(title(), blocks)).set_position(done as u64);
@@ -72,8 +74,7 @@ pub fn emulator(config: Config) -> Emulator {
             _ = io::stderr().write_all(text.as_bytes());
         }
         _ => {}
-    });
-    emulator
+    }
 }
 
 fn progress_bar(title: String, blocks: usize) -> ProgressBar {

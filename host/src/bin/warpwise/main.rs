@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod check;
 mod commands;
 mod device;
 mod files;
@@ -10,31 +11,36 @@ mod values;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
 
-fn main() -> ExitCode {
-    match run(Arguments::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
-        // The reader has seen enough, as `head` does.
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            tell(format_args!("{error:#}"));
-            ExitCode::FAILURE
-        }
-    }
-}
+/// `check` keeps 1 for findings.
+const COULD_NOT_CHECK: u8 = 2;
 
-fn run(command: Command) -> Result<()> {
-    match command {
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
         Command::Scan { job, op, exclusive } => commands::scan(&job, op, exclusive),
         Command::Reduce { job, op } => commands::reduce(&job, op),
         Command::Sort { job, descending, indices } => commands::sort(&job, descending, indices),
         Command::Devices => commands::devices(),
         Command::Bench(options) => bench::run(&options),
+        Command::Check(options) => {
+            return check::run(&options)
+                .unwrap_or_else(|error| fail(&error, COULD_NOT_CHECK.into()));
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as `head` does.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => fail(&error, ExitCode::FAILURE),
     }
+}
+
+fn fail(error: &anyhow::Error, status: ExitCode) -> ExitCode {
+    tell(format_args!("{error:#}"));
+    status
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

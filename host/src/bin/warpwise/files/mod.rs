@@ -13,8 +13,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytes;
 
-pub use output::write;
+pub use output::{write, write_raw};
 
 use crate::arguments::Source;
 use crate::values::Values;
@@ -30,6 +31,17 @@ pub fn read(source: &Source) -> Result<Values> {
             .and_then(|file| decode(file, extension(path).as_deref(), source))
             .with_context(|| path.display().to_string()),
     }
+}
+
+/// Up to `most_bytes` of a text file.
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytes::new(File::open(path)?).take(most_bytes).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub fn is_raw(path: &Path) -> bool {
+    extension(path).as_deref() == Some("bin")
 }
 
 fn decode(mut reader: impl Read, extension: Option<&str>, source: &Source) -> Result<Values> {

@@ -20,10 +20,16 @@ pub fn write(path: Option<&Path>, values: &Values) -> Result<()> {
     };
     match path {
         None => fill(&mut io::stdout().lock()).context("could not write to standard output"),
-        Some(path) => {
-            replace(path, fill).with_context(|| format!("could not write {}", path.display()))
-        }
+        Some(path) => save(path, fill),
     }
+}
+
+pub fn write_raw(path: &Path, bytes: &[u8]) -> Result<()> {
+    save(path, |writer| writer.write_all(bytes))
+}
+
+fn save(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, fill).with_context(|| format!("could not write {}", path.display()))
 }
 
 fn encode<T: Number>(

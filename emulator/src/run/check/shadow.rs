@@ -1,0 +1,161 @@
+//! The recent accesses to each word of a buffer or of a block's shared memory.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::clock::Time;
+use super::order::{Cargo, Distance, History, Number};
+use crate::run::Point;
+
+pub const WORD: usize = 4;
+const PAGE_WORDS: usize = 64;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Manner: u8 {
+        const READS = 1;
+        const WRITES = 1 << 1;
+        /// Atomic or volatile, among the threads of its block at least.
+        const STRONG = 1 << 2;
+        const DEVICE_SCOPE = 1 << 3;
+        /// Volatile in shared memory with no fence, as in code that counts on lockstep.
+        const LOCKSTEP = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Record {
+    pub thread: Number,
+    pub time: Time,
+    pub point: Point,
+    /// The bytes of the word, one bit each.
+    pub bytes: u8,
+    pub manner: Manner,
+    /// Whether some thread that read this write with a strong access has been forgotten.
+    pub has_lost_readers: bool,
+}
+
+impl Record {
+    /// Whether the two may go unordered.
+    #[inline]
+    fn is_compatible(&self, other: &Self, distance: impl Fn() -> Distance) -> bool {
+        let (either, both) = (self.manner | other.manner, self.manner & other.manner);
+        if self.bytes & other.bytes == 0 || !either.contains(Manner::WRITES) {
+            return true;
+        }
+        both.contains(Manner::STRONG)
+            && match distance() {
+                Distance::Grid => both.contains(Manner::DEVICE_SCOPE),
+                Distance::Warp => !both.contains(Manner::LOCKSTEP) || both.contains(Manner::WRITES),
+                _ => true,
+            }
+    }
+}
+
+/// Oldest first.
+type Word = SmallVec<[Record; 2]>;
+type Page = [Word; PAGE_WORDS];
+
+#[derive(Default)]
+pub struct Shadow {
+    pages: Vec<Option<Box<Page>>>,
+    /// By offset.
+    pub cargoes: FxHashMap<usize, Cargo>,
+    record_bytes: usize,
+}
+
+impl Shadow {
+    pub fn bytes(&self) -> usize {
+        // A cargo has a small table of its own.
+        self.record_bytes + (self.cargoes.len() * 3 * size_of::<Cargo>())
+    }
+
+    /// Records an access by `lane`, and hands each earlier one that it races with to `race`.
+    #[inline]
+    pub fn add(
+        &mut self,
+        history: &History<'_>,
+        lane: usize,
+        index: usize,
+        new: Record,
+        mut race: impl FnMut(Record),
+    ) {
+        if !matches!(self.pages.get(index / PAGE_WORDS), Some(Some(_))) {
+            self.add_page(index / PAGE_WORDS);
+        }
+        let Some(page) = &mut self.pages[index / PAGE_WORDS] else { return };
+        let word = &mut page[index % PAGE_WORDS];
+        let records = &word[..];
+        for (at, old) in records.iter().enumerate() {
+            let distance = || history.numbering.distance(old.thread, new.thread);
+            if !old.is_compatible(&new, distance)
+                && !history.comes_after(lane, old.thread, old.time)
+                && !is_observed(history, lane, old, &new, &records[at + 1..])
+            {
+                race(*old);
+            }
+        }
+        if !word.is_empty() {
+            make_room(history, word, &new);
+        }
+        if word.len() == word.capacity() {
+            self.record_bytes += 2 * size_of_val(&word[..]);
+        }
+        word.push(new);
+    }
+
+    #[cold]
+    fn add_page(&mut self, page: usize) {
+        let added = (page + 1).saturating_sub(self.pages.len());
+        self.pages.resize(self.pages.len() + added, None);
+        self.pages[page] = Some(Box::new([const { Word::new_const() }; PAGE_WORDS]));
+        self.record_bytes += size_of::<Page>() + added * size_of::<usize>();
+    }
+}
+
+/// A strong write also comes before whatever follows a strong read of it. So the block that takes
+/// the last ticket may reset the counter with a plain store.
+fn is_observed(
+    history: &History<'_>,
+    lane: usize,
+    old: &Record,
+    new: &Record,
+    later: &[Record],
+) -> bool {
+    let observes = |reader: &Record| {
+        reader.manner.contains(Manner::STRONG | Manner::READS)
+            && reader.bytes & old.bytes != 0
+            && history.comes_after(lane, reader.thread, reader.time)
+    };
+    old.manner.contains(Manner::STRONG | Manner::WRITES)
+        && !new.manner.contains(Manner::STRONG)
+        && (old.has_lost_readers || later.iter().any(observes))
+}
+
+/// A plain write stands for all that it overwrites. Of accesses like the new one, the latest at
+/// each distance stays, so that a barrier which is too narrow leaves one of them unordered.
+#[inline]
+fn make_room(history: &History<'_>, word: &mut Word, new: &Record) {
+    if new.manner == Manner::WRITES {
+        word.retain(|old| {
+            old.bytes &= !new.bytes;
+            old.bytes != 0
+        });
+        return;
+    }
+    let mut distances = 1 << Distance::Thread as u8;
+    for at in (0..word.len()).rev() {
+        let old = &word[at];
+        if old.manner != new.manner || old.bytes != new.bytes {
+            continue;
+        }
+        let distance = 1 << history.numbering.distance(old.thread, new.thread) as u8;
+        if distances & distance != 0 {
+            if distance != 1 && new.manner.contains(Manner::STRONG | Manner::READS) {
+                word[..at].iter_mut().for_each(|earlier| earlier.has_lost_readers = true);
+            }
+            word.remove(at);
+        }
+        distances |= distance;
+    }
+}
