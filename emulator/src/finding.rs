@@ -49,9 +49,9 @@ pub struct Finding {
     pub kind: FindingKind,
     /// The kernel's name.
     pub kernel: String,
-    /// What happened the first time, in one line.
+    /// One instance of it, in one line.
     pub message: String,
-    /// The threads that took part then.
+    /// The threads that took part in that.
     pub sites: Vec<Site>,
     /// The likely cure.
     pub help: Option<String>,

@@ -51,10 +51,10 @@ pub struct Reports<'a> {
     pub kernel: String,
     sources: Sources<'a>,
     findings: Vec<Finding>,
-    /// The start of the object that each finding is about.
-    subjects: Vec<Option<u64>>,
+    /// For each finding, the start of the object that it is about, and the reach that it shows.
+    subjects: Vec<(Option<u64>, u8)>,
     /// Which finding a mistake at these instructions belongs to.
-    known: FxHashMap<(FindingKind, SmallVec<[Point; 2]>), usize>,
+    known: FxHashMap<(FindingKind, SmallVec<[Point; 2]>, u8), usize>,
 }
 
 impl<'a> Reports<'a> {
@@ -77,11 +77,22 @@ impl Machine<'_> {
         points: &[Point],
         draft: impl FnOnce(&Self) -> Draft,
     ) -> Result<()> {
-        let key = (kind, SmallVec::from_slice(points));
+        self.report_with_reach(kind, points, 0, draft)
+    }
+
+    /// A finding shows the mistake that reaches furthest, since its cure also cures the others.
+    pub fn report_with_reach(
+        &mut self,
+        kind: FindingKind,
+        points: &[Point],
+        reach: u8,
+        draft: impl FnOnce(&Self) -> Draft,
+    ) -> Result<()> {
+        let key = (kind, SmallVec::from_slice(points), reach);
         let index = match self.reports.known.get(&key) {
             Some(&index) => index,
             None => {
-                let index = self.record(kind, draft(self));
+                let index = self.record(kind, reach, draft(self));
                 *self.reports.known.entry(key).or_insert(index)
             }
         };
@@ -95,7 +106,7 @@ impl Machine<'_> {
 
     /// Records a mistake that ends the launch.
     pub fn stop(&mut self, kind: FindingKind, draft: Draft) -> Error {
-        let index = self.record(kind, draft);
+        let index = self.record(kind, 0, draft);
         self.reports.findings[index].count += 1;
         self.all_findings()
     }
@@ -112,36 +123,31 @@ impl Machine<'_> {
 
     /// Returns the finding's index. A compiler makes many instructions of one line, so findings of
     /// one kind on the same lines are one.
-    fn record(
-        &mut self,
-        kind: FindingKind,
-        Draft { message, sites, help, subject }: Draft,
-    ) -> usize {
+    fn record(&mut self, kind: FindingKind, reach: u8, draft: Draft) -> usize {
+        let Draft { message, sites, help, subject } = draft;
         let sites: Vec<_> = sites
             .into_iter()
             .map(|(thread, point, action)| self.site(thread, point, action))
             .collect();
         let subject = subject.map(|address| self.object_at(address).map_or(0, |(start, _)| start));
         let Reports { findings, subjects, kernel, .. } = &mut self.reports;
-        let same = findings.iter().zip(&*subjects).position(|(other, &other_subject)| {
+        let same = findings.iter().zip(&*subjects).position(|(other, &(other_subject, _))| {
             let is_related =
                 subject.is_some() && subject == other_subject && share_a_line(&other.sites, &sites);
             other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
         });
-        same.unwrap_or_else(|| {
-            subjects.push(subject);
-            let seed = self.device.config.seed;
-            findings.push(Finding {
-                kind,
-                kernel: kernel.clone(),
-                message,
-                sites,
-                help,
-                seed,
-                count: 0,
-            });
-            findings.len() - 1
-        })
+        let (kernel, seed) = (kernel.clone(), self.device.config.seed);
+        let finding = Finding { kind, kernel, message, sites, help, seed, count: 0 };
+        let Some(index) = same else {
+            subjects.push((subject, reach));
+            findings.push(finding);
+            return findings.len() - 1;
+        };
+        if reach > subjects[index].1 {
+            subjects[index] = (subject, reach);
+            findings[index] = Finding { count: findings[index].count, ..finding };
+        }
+        index
     }
 
     fn site(&mut self, ThreadId { block, thread }: ThreadId, point: Point, action: String) -> Site {

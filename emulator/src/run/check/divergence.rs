@@ -1,5 +1,7 @@
 //! Threads that do not come to a barrier, or to a warp operation that names them.
 
+use rustc_hash::FxHashMap;
+
 use crate::lanes::{self, Mask, WARP};
 use crate::program::{Instruction, Operation};
 use crate::run::block::Block;
@@ -13,9 +15,9 @@ use crate::{FindingKind, Result};
 #[derive(Default)]
 pub struct Trail {
     branches: [Option<Point>; WARP],
-    meetings: [Option<Point>; WARP],
-    /// Since the last meeting.
     writes: [Option<Point>; WARP],
+    /// The lanes that have ever written at each point.
+    writers: FxHashMap<Point, Mask>,
     absence: Option<Absence>,
 }
 
@@ -56,6 +58,7 @@ impl Step<'_, '_> {
             return Ok(());
         }
         mark(&mut trail.writes, active, point);
+        *trail.writers.entry(point).or_default() |= active;
         let rejoins =
             |absence: &mut Absence| absence.last_write == point && absence.members & active != 0;
         let Some(Absence { meeting, mask, members, absent, .. }) = trail.absence.take_if(rejoins)
@@ -76,17 +79,14 @@ impl Step<'_, '_> {
         let leader = lanes::first(path.lanes);
         let mask = self.row(self.program.code[path.pc as usize].inputs[0])[leader] as Mask;
         let meeting = self.warp.point(path.pc, leader);
-        let trail = self.warp.checks.trail.get_or_insert_default();
-        // A lane that has been here before has just left a loop sooner.
-        let mut absentees =
-            lanes::each(mask & !members).filter(|&lane| trail.meetings[lane] != Some(meeting));
-        if let Some((absent, last_write)) =
-            absentees.find_map(|lane| Some((lane, trail.writes[lane]?)))
-        {
+        let Some(trail) = &mut self.warp.checks.trail else { return };
+        // If the members have written there too, the lane has only left a loop before them.
+        let mut absentees = lanes::each(mask & !members)
+            .filter_map(|lane| Some((lane, trail.writes[lane]?)))
+            .filter(|(_, write)| trail.writers[write] & members == 0);
+        if let Some((absent, last_write)) = absentees.next() {
             trail.absence = Some(Absence { meeting, mask, members, absent, last_write });
         }
-        mark(&mut trail.meetings, members, meeting);
-        lanes::each(members).for_each(|lane| trail.writes[lane] = None);
     }
 }
 

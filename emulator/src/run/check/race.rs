@@ -83,8 +83,9 @@ impl Step<'_, '_> {
             let address = group.object.address_of(race.offset + first_byte);
             let mut points = [race.old.point, race.new.point];
             points.sort_unstable();
-            self.machine
-                .report(FindingKind::DataRace, &points, |machine| race.draft(machine, address))?;
+            let distance = self.machine.checks.numbering.distance(race.old.thread, race.new.thread);
+            let draft = |machine: &Machine<'_>| race.draft(machine, address, distance);
+            self.machine.report_with_reach(FindingKind::DataRace, &points, distance as u8, draft)?;
         }
         Ok(())
     }
@@ -108,9 +109,8 @@ fn publish(
 }
 
 impl Race {
-    fn draft(&self, machine: &Machine<'_>, address: u64) -> Draft {
+    fn draft(&self, machine: &Machine<'_>, address: u64, distance: Distance) -> Draft {
         let numbering = &machine.checks.numbering;
-        let distance = numbering.distance(self.old.thread, self.new.thread);
         let who = match distance {
             Distance::Grid => "two blocks",
             Distance::Block => "two warps",
@@ -141,19 +141,18 @@ impl Race {
         };
         let is_one_statement = self.old.point == self.new.point
             || line(self.old.point).is_some_and(|old| Some(old) == line(self.new.point));
-        let mut cure = match distance {
-            Distance::Grid => "no barrier orders two blocks: split the kernel into two launches",
+        let barrier = match distance {
+            Distance::Grid => "split the kernel into two launches: no barrier orders two blocks",
             Distance::Block => "put a block barrier between the two",
-            _ => "lanes do not run in lockstep, and shuffles and votes order no memory: put a warp barrier between the two",
-        }
-        .to_owned();
+            _ => "put a warp barrier between the two: lanes do not run in lockstep, and shuffles and votes order no memory",
+        };
         if is_one_statement {
-            cure += "\nif threads are meant to update one value together, use an atomic";
+            format!("if threads are meant to update one value together, use an atomic\notherwise give each its own address, or {barrier}")
+        } else if program.code.iter().any(|instruction| may_signal(&instruction.operation)) {
+            format!("if a lock or a flag is meant to order the two, test its logic: the thread that sets it must fence before, and the thread that reads it after\notherwise {barrier}")
+        } else {
+            barrier.into()
         }
-        if program.code.iter().any(|instruction| may_signal(&instruction.operation)) {
-            cure += "\nif a flag or a lock is meant to order them, test its logic, and see that the thread which sets it fences before and the thread which reads it fences after";
-        }
-        cure
     }
 }
 
