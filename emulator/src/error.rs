@@ -62,7 +62,7 @@ pub enum Error {
     WrongArguments {
         /// How they differ.
         problem: String,
-        /// As [`Kernel::signature`](crate::Kernel::signature) gives it.
+        /// As a [`Signature`](crate::Signature) displays.
         signature: String,
     },
     /// A GPU would refuse the launch.

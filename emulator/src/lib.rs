@@ -1,4 +1,4 @@
-//! Runs PTX kernels on the CPU.
+//! Runs PTX kernels on the CPU, and with [`Config::checks`] finds their races and divergent barriers.
 //!
 //! Threads are scheduled as a GPU may schedule them: the lanes of a warp drift apart, several
 //! blocks run at once, and blocks start out of order. A seed fixes the schedule. Whatever the PTX
@@ -20,7 +20,7 @@
 //! let kernel = emulator.load("count.ptx", ptx)?.kernel("count_threads")?;
 //! let counter = emulator.allocate(4)?;
 //! emulator.bytes_mut(counter, 4)?.fill(0);
-//! emulator.launch(&kernel, Launch::new([3, 1, 1], [50, 1, 1]), &[&counter.to_le_bytes()])?;
+//! emulator.launch(&kernel, Launch::linear(3, 50), &[&counter.to_le_bytes()])?;
 //! assert_eq!(emulator.bytes(counter, 4)?, 150_u32.to_le_bytes());
 //! # Ok::<(), warpwise_emulator::Error>(())
 //! ```
@@ -40,6 +40,7 @@ mod module;
 mod program;
 mod render;
 mod run;
+mod signature;
 mod source;
 mod syntax;
 mod types;
@@ -47,5 +48,6 @@ mod types;
 pub use emulator::{Config, Emulator, Event};
 pub use error::{Error, Result};
 pub use finding::{Finding, FindingKind, Line, Site};
-pub use kernel::{Kernel, Launch, Parameter};
+pub use kernel::{Kernel, Launch};
 pub use module::Module;
+pub use signature::{ArgumentType, Parameter, Signature, Signatures};

@@ -6,34 +6,23 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::memory::{FUNCTION_WINDOW, GlobalMemory};
-use crate::syntax::{self, Function, Outline, Variable};
+use crate::syntax::{self, Outline, Variable};
 use crate::types::Space;
-use crate::{Error, Kernel, Result, limits};
+use crate::{Error, Kernel, Result, Signatures};
 
 /// PTX that an [`Emulator`](crate::Emulator) has loaded. It belongs to that emulator.
 #[derive(Clone)]
 pub struct Module(pub(crate) Arc<Loaded>);
 
 impl Module {
-    /// The names of the kernels, as the PTX spells them.
-    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.0.kernels().map(|(_, function)| function.name.as_str())
+    /// Its kernels.
+    pub fn signatures(&self) -> &Signatures {
+        &self.0.signatures
     }
 
-    /// Decodes a kernel and the functions that it calls. A mangled name may also be given as the
-    /// source spells it, if that leaves one kernel.
+    /// Decodes the kernel that [`Signatures::get`] finds, and the functions that it calls.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let find = |is_wanted: &dyn Fn(&str) -> bool| {
-            let mut found = self.0.kernels().filter(|(_, function)| is_wanted(&function.name));
-            found.next().filter(|_| found.next().is_none())
-        };
-        match find(&|other| other == name).or_else(|| find(&|other| readable(other) == name)) {
-            Some((index, _)) => Kernel::decode(self.0.clone(), index),
-            None => {
-                let kernels = self.kernel_names().map(str::to_owned).collect();
-                Err(Error::NoSuchKernel { name: name.to_owned(), kernels })
-            }
-        }
+        Kernel::decode(self.0.clone(), self.0.signatures.get(name)?.clone())
     }
 
     /// The address of a variable in global or constant memory.
@@ -77,6 +66,7 @@ pub struct Loaded {
     pub path: PathBuf,
     pub text: String,
     pub outline: Outline,
+    signatures: Signatures,
     pub symbols: FxHashMap<String, Symbol>,
     /// The functions whose addresses are in initial values.
     pub address_taken: Vec<usize>,
@@ -84,9 +74,6 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(owner: u64, path: PathBuf, text: &str, memory: &mut GlobalMemory) -> Result<Self> {
-        if text.len() > limits::PTX_BYTES {
-            return Err(Error::over_limit("bytes of PTX", limits::PTX_BYTES));
-        }
         let outline = syntax::parse(text)?;
         let mut symbols = name_functions(&outline)?;
         let placed = place_variables(&outline, &mut symbols, memory)
@@ -98,12 +85,8 @@ impl Loaded {
                 }
             }
         }
-        Ok(Self { owner, path, text: text.to_owned(), outline, symbols, address_taken: placed? })
-    }
-
-    fn kernels(&self) -> impl Iterator<Item = (usize, &Function)> {
-        let functions = self.outline.functions.iter().enumerate();
-        functions.filter(|(_, function)| function.is_kernel && function.is_defined())
+        let (text, signatures) = (text.to_owned(), Signatures::of(&outline));
+        Ok(Self { owner, path, text, outline, signatures, symbols, address_taken: placed? })
     }
 }
 

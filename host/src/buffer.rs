@@ -39,7 +39,12 @@ impl<T: Pod> Buffer<T> {
         Ok(buffer)
     }
 
-    pub(crate) fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
+    /// Allocates `len` items that hold whatever the memory held. A [checking](crate::Device::checking)
+    /// device reports a kernel that uses one before it is written.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
         let address = match len.saturating_mul(size_of::<T>()) {
             0 => 0,
             bytes => stream.device().backend.allocate(bytes)?,

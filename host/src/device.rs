@@ -1,7 +1,8 @@
 //! Choosing a device.
 
+use std::collections::HashSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::backend::{Backend, cuda, emulated};
 use crate::emulator::{Config, Emulator};
@@ -31,6 +32,8 @@ pub struct DeviceInfo {
 #[derive(Clone)]
 pub struct Device {
     pub(crate) backend: Arc<dyn Backend>,
+    /// The PTX of the users' modules.
+    texts: Arc<Mutex<HashSet<Arc<str>>>>,
 }
 
 impl Device {
@@ -66,7 +69,7 @@ impl Device {
     pub fn cuda(index: usize) -> Result<Self> {
         let gpus = Self::list()?;
         let info = gpus.get(index).ok_or(Error::NoSuchGpu { index, count: gpus.len() })?;
-        Ok(Self { backend: Arc::new(cuda::Gpu::open(info.clone())?) })
+        cuda::Gpu::open(info.clone()).map(Self::new)
     }
 
     /// The emulator, which runs the same kernels on one CPU core.
@@ -84,7 +87,7 @@ impl Device {
 
     /// An emulator of your own making: with another seed, other sizes or a listener.
     pub fn from_emulator(emulator: Emulator) -> Self {
-        Self { backend: Arc::new(emulated::Emulated::new(emulator)) }
+        Self::new(emulated::Emulated::new(emulator))
     }
 
     /// Describes every GPU, without opening any.
@@ -106,6 +109,18 @@ impl Device {
     /// [`Error::Driver`].
     pub fn stream(&self) -> Result<Stream> {
         Ok(Stream::new(self.clone(), Arc::clone(&self.backend).open_queue()?))
+    }
+
+    fn new(backend: impl Backend + 'static) -> Self {
+        Self { backend: Arc::new(backend), texts: Arc::default() }
+    }
+
+    /// A copy that lives as long as the device, and is the same for equal texts.
+    pub(crate) fn keep(&self, text: &str) -> Arc<str> {
+        let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = texts.get(text).cloned().unwrap_or_else(|| text.into());
+        texts.insert(Arc::clone(&kept));
+        kept
     }
 }
 

@@ -139,6 +139,10 @@ pub enum Error {
     #[error("a buffer can move only to another stream of the device that it was allocated on")]
     WrongDevice,
 
+    /// A kernel is launched on a stream of another device than its module's.
+    #[error("the kernel was loaded on another device than the stream's")]
+    ForeignKernel,
+
     /// A raw address cannot hold the items: it is null or misaligned, or they would wrap past 2^64.
     #[error("address {address:#x} cannot hold {len} items that are aligned to {align} bytes")]
     #[non_exhaustive]
@@ -163,7 +167,8 @@ pub enum Error {
         message: String,
     },
 
-    /// The emulator could not load a kernel, or the kernel did something wrong.
+    /// PTX does not parse, a launch does not suit its kernel, or a kernel did something wrong on
+    /// the emulator.
     #[error(transparent)]
     Emulator(crate::emulator::Error),
 }

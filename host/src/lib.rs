@@ -34,6 +34,7 @@ mod buffer;
 mod device;
 mod element;
 mod error;
+mod module;
 mod operator;
 mod ptx;
 mod reduce;
@@ -49,6 +50,7 @@ pub use buffer::Buffer;
 pub use device::{Device, DeviceInfo};
 pub use element::Element;
 pub use error::{Error, Result};
+pub use module::{Argument, Kernel, Module};
 pub use operator::{Custom, Max, Min, Operator, Sum, WideningSum};
 pub use reduce::Reduce;
 pub use scan::Scan;
@@ -57,6 +59,8 @@ pub use slice::{Slice, SliceMut};
 pub use sort::{Argsort, Index, Order, Sort, SortPairs};
 pub use stream::Stream;
 pub use warpwise_emulator as emulator;
+#[doc(inline)]
+pub use warpwise_emulator::Launch;
 
 /// Runs the examples of the manual.
 #[cfg(doctest)]

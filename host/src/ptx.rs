@@ -2,16 +2,16 @@
 
 /// An entry point, and the module that holds it.
 #[derive(Clone, Copy, Debug)]
-pub struct Kernel {
-    pub name: &'static str,
-    pub ptx: &'static str,
+pub struct Kernel<'a> {
+    pub name: &'a str,
+    pub ptx: &'a str,
 }
 
 /// The two kernels of an operator.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernels {
-    pub scan: Kernel,
-    pub reduce: Kernel,
+    pub scan: Kernel<'static>,
+    pub reduce: Kernel<'static>,
 }
 
 macro_rules! kernel {
@@ -38,9 +38,9 @@ pub static MAX_U64: Kernels = kernels!("max_u64");
 /// The kernels that sort keys of one width.
 #[derive(Debug)]
 pub struct SortKernels {
-    pub histogram: Kernel,
+    pub histogram: Kernel<'static>,
     /// For no values, 4-byte values and 8-byte values.
-    pub sweeps: [Kernel; 3],
+    pub sweeps: [Kernel<'static>; 3],
 }
 
 macro_rules! sort_kernels {

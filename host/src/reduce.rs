@@ -7,15 +7,15 @@ use bytemuck::{Pod, bytes_of};
 use warpwise_kernels::kernels::reduce as kernel;
 use warpwise_kernels::tuning::{REDUCE_MAX_GRID, REDUCE_THREADS, Shape};
 
-use crate::backend::{Function, Launch};
+use crate::backend::Function;
 use crate::operator::Recipe;
 use crate::scratch::{Scratch, as_item};
 use crate::span::Span;
-use crate::{Error, Operator, Result, Slice, SliceMut, Stream};
+use crate::{Error, Launch, Operator, Result, Slice, SliceMut, Stream};
 
 /// A reusable plan that combines items of type `T` with the operator `O`.
 ///
-/// ```no_run
+/// ```
 /// use warpwise::{Buffer, Device, Min, Reduce};
 ///
 /// let stream = Device::auto()?.stream()?;
@@ -95,19 +95,17 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
             arrivals: arrivals.pointer(),
             output: output.pointer(),
         };
-        let launch = Launch {
-            function: self.function,
-            blocks: len.div_ceil(span).max(1),
-            threads: REDUCE_THREADS,
-            shared_bytes: size_of::<kernel::Scratch<O::Output>>(),
-        };
+        let launch = Launch::linear(len.div_ceil(span).max(1) as u32, REDUCE_THREADS)
+            .with_shared_bytes(size_of::<kernel::Scratch<O::Output>>());
         let initial = if len == 0 { &self.recipe.nothing } else { &self.recipe.identity };
         // SAFETY: the arguments were checked, the scratch covers the capacity, and the stream keeps
         // all of them from other use until the kernel has run.
         unsafe {
-            stream
-                .queue()
-                .launch(launch, &[bytes_of(&params), bytes_of(initial), &self.recipe.conversion])
+            stream.queue().launch(
+                self.function,
+                launch,
+                &[bytes_of(&params), bytes_of(initial), &self.recipe.conversion],
+            )
         }
     }
 }

@@ -7,15 +7,15 @@ use bytemuck::{Pod, bytes_of};
 use warpwise_kernels::kernels::scan::{self as kernel, Slot};
 use warpwise_kernels::tuning::{SCAN_THREADS, Shape};
 
-use crate::backend::{Function, Launch};
+use crate::backend::Function;
 use crate::operator::Recipe;
 use crate::scratch::{Scratch, as_item};
 use crate::span::Span;
-use crate::{Error, Operator, Result, Slice, SliceMut, Stream};
+use crate::{Error, Launch, Operator, Result, Slice, SliceMut, Stream};
 
 /// A reusable plan that combines each prefix of some items of type `T` with the operator `O`.
 ///
-/// ```no_run
+/// ```
 /// use warpwise::{Buffer, Device, Scan, Sum};
 ///
 /// let stream = Device::auto()?.stream()?;
@@ -135,19 +135,15 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
             slot_capacity: (slots.bytes() / size_of::<Slot>()) as u64,
             exclusive: (kind == Kind::Exclusive).into(),
         };
-        let launch = Launch {
-            function: self.function,
-            blocks: Self::tiles(len),
-            threads: SCAN_THREADS,
-            shared_bytes: size_of::<kernel::Scratch<O::Output>>(),
-        };
+        let launch = Launch::linear(Self::tiles(len) as u32, SCAN_THREADS)
+            .with_shared_bytes(size_of::<kernel::Scratch<O::Output>>());
         let shows_no_items = kind == Kind::Exclusive || len == 0;
         let default = if shows_no_items { self.recipe.nothing } else { self.recipe.identity };
         let initial = self.initial.unwrap_or(default);
         let arguments = [bytes_of(&params), bytes_of(&initial), &self.recipe.conversion];
         // SAFETY: the arguments were checked, the scratch covers the capacity and is used only by
         // this kernel, and the stream keeps all of them from other use until it has run.
-        unsafe { stream.queue().launch(launch, &arguments) }?;
+        unsafe { stream.queue().launch(self.function, launch, &arguments) }?;
         self.has_total = len > 0 || self.initial.is_some();
         Ok(())
     }
@@ -195,9 +191,18 @@ mod tests {
     }
 
     #[test]
+    fn an_epoch_comes_round_on_the_emulator() {
+        an_epoch_that_comes_round_finds_nothing_of_its_last_use(&Device::checking(0));
+    }
+
+    #[test]
     #[ignore = "needs a GPU"]
-    fn an_epoch_that_comes_round_again_finds_nothing_of_its_last_use() {
-        let stream = Device::auto().unwrap().stream().unwrap();
+    fn an_epoch_comes_round_on_a_gpu() {
+        an_epoch_that_comes_round_finds_nothing_of_its_last_use(&Device::gpu().unwrap());
+    }
+
+    fn an_epoch_that_comes_round_finds_nothing_of_its_last_use(device: &Device) {
+        let stream = device.stream().unwrap();
         let len = 70 * Scan::<u32, Sum>::TILE;
         let mut scan = Scan::new(&stream, Sum, len).unwrap();
         let check = |scan: &mut Scan<u32, Sum>, len: usize, value: u32| {

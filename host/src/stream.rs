@@ -55,7 +55,7 @@ impl Stream {
         &*self.queue
     }
 
-    pub(crate) fn load(&self, kernel: Kernel) -> Result<Function> {
+    pub(crate) fn load(&self, kernel: Kernel<'static>) -> Result<Function> {
         self.device.backend.load(kernel)
     }
 }

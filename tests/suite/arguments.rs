@@ -5,7 +5,8 @@ use warpwise::{
     Sum, WideningSum,
 };
 
-use crate::support::{stream, upload};
+use crate::devices::on_each_device;
+use crate::support::upload;
 
 const UP: Order = Order::Ascending;
 
@@ -32,18 +33,15 @@ fn mismatched_host_slices_are_refused_before_a_gpu_is_sought() {
     );
 }
 
-#[test]
-#[ignore = "needs a GPU"]
-fn mismatched_lengths() {
-    let stream = stream();
+fn mismatched_lengths(stream: &Stream) {
     let (three, mut other_three, mut two) =
-        (upload(&stream, &[3u32, 2, 1]), upload(&stream, &[0u32; 3]), upload(&stream, &[9u32, 9]));
+        (upload(stream, &[3u32, 2, 1]), upload(stream, &[0u32; 3]), upload(stream, &[9u32, 9]));
     let errors = [
-        Scan::new(&stream, Sum, 3).unwrap().inclusive(&three, &mut two),
-        Reduce::new(&stream, Sum, 3).unwrap().run_into(&three, &mut two),
-        Sort::new(&stream, 3).unwrap().run(&three, &mut two, UP),
-        SortPairs::new(&stream, 3).unwrap().run_in_place(&mut other_three, &mut two, UP),
-        Argsort::new(&stream, 3).unwrap().run(&three, &mut two, UP),
+        Scan::new(stream, Sum, 3).unwrap().inclusive(&three, &mut two),
+        Reduce::new(stream, Sum, 3).unwrap().run_into(&three, &mut two),
+        Sort::new(stream, 3).unwrap().run(&three, &mut two, UP),
+        SortPairs::new(stream, 3).unwrap().run_in_place(&mut other_three, &mut two, UP),
+        Argsort::new(stream, 3).unwrap().run(&three, &mut two, UP),
         three.as_slice().copy_to_host(&mut [0; 2]),
         other_three.as_slice_mut().copy_from_host(&[0; 2]),
         other_three.as_slice_mut().copy_from(&two),
@@ -53,26 +51,23 @@ fn mismatched_lengths() {
     }
     assert_eq!(two.to_vec().unwrap(), [9, 9]);
 }
+on_each_device!(mismatched_lengths);
 
 /// NVIDIA/cub#238.
-#[test]
-#[ignore = "needs a GPU"]
-fn partly_overlapping_buffers() {
-    let (stream, items) = (stream(), [8u32, 7, 6, 5, 4, 3, 2, 1]);
-    let buffer = upload(&stream, &items);
-    let at = |start: usize| alias::<u32>(&stream, &buffer, start, 2);
-    let mut pairs = SortPairs::new(&stream, 2).unwrap();
+fn partly_overlapping_buffers(stream: &Stream) {
+    let items = [8u32, 7, 6, 5, 4, 3, 2, 1];
+    let buffer = upload(stream, &items);
+    let at = |start: usize| alias::<u32>(stream, &buffer, start, 2);
+    let mut pairs = SortPairs::new(stream, 2).unwrap();
     let errors = [
-        Scan::new(&stream, Sum, 2).unwrap().inclusive(&at(0), at(1)),
-        Scan::new(&stream, Sum, 2).unwrap().exclusive(&at(1), at(0)),
-        Scan::new(&stream, WideningSum, 2)
+        Scan::new(stream, Sum, 2).unwrap().inclusive(&at(0), at(1)),
+        Scan::new(stream, Sum, 2).unwrap().exclusive(&at(1), at(0)),
+        Scan::new(stream, WideningSum, 2)
             .unwrap()
-            .inclusive(&at(0), alias::<u64>(&stream, &buffer, 0, 2)),
-        Reduce::new(&stream, Sum, 2)
-            .unwrap()
-            .run_into(&at(0), alias::<u32>(&stream, &buffer, 1, 1)),
-        Sort::new(&stream, 2).unwrap().run(&at(0), at(1), UP),
-        Argsort::new(&stream, 2).unwrap().run(&at(0), at(0), UP),
+            .inclusive(&at(0), alias::<u64>(stream, &buffer, 0, 2)),
+        Reduce::new(stream, Sum, 2).unwrap().run_into(&at(0), alias::<u32>(stream, &buffer, 1, 1)),
+        Sort::new(stream, 2).unwrap().run(&at(0), at(1), UP),
+        Argsort::new(stream, 2).unwrap().run(&at(0), at(0), UP),
         pairs.run_in_place(at(0), at(0), UP),
         pairs.run(&at(0), &at(2), at(2), at(4), UP),
         pairs.run(&at(0), &at(2), at(4), at(0), UP),
@@ -89,49 +84,43 @@ fn partly_overlapping_buffers() {
     pairs.run(&at(0), &at(2), at(0), at(4), UP).unwrap();
     assert_eq!(buffer.to_vec().unwrap(), [7, 8, 6, 5, 5, 6, 2, 1]);
 }
+on_each_device!(partly_overlapping_buffers);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn too_little_memory_gives_both_figures_and_leaves_the_device_usable() {
-    let stream = stream();
-    let (total, mut keys) = (stream.device().info().memory_bytes, upload(&stream, &[2u32, 1]));
-    let Err(Error::OutOfMemory { needed, free, .. }) = Buffer::<u8>::zeroed(&stream, total) else {
+fn too_little_memory_gives_both_figures_and_leaves_the_device_usable(stream: &Stream) {
+    let (total, mut keys) = (stream.device().info().memory_bytes, upload(stream, &[2u32, 1]));
+    let Err(Error::OutOfMemory { needed, free, .. }) = Buffer::<u8>::zeroed(stream, total) else {
         panic!()
     };
     assert!(needed == total && 0 < free && free < total);
-    let Err(Error::OutOfMemory { needed, .. }) = SortPairs::<u32, u32>::new(&stream, total) else {
+    let Err(Error::OutOfMemory { needed, .. }) = SortPairs::<u32, u32>::new(stream, total) else {
         panic!()
     };
     assert!((8 * total..9 * total).contains(&needed));
-    assert!(matches!(Buffer::<u64>::zeroed(&stream, usize::MAX), Err(Error::OutOfMemory { .. })));
+    assert!(matches!(Buffer::<u64>::zeroed(stream, usize::MAX), Err(Error::OutOfMemory { .. })));
 
-    Sort::new(&stream, 2).unwrap().run_in_place(&mut keys, UP).unwrap();
+    Sort::new(stream, 2).unwrap().run_in_place(&mut keys, UP).unwrap();
     assert_eq!(keys.to_vec().unwrap(), [1, 2]);
 }
+on_each_device!(too_little_memory_gives_both_figures_and_leaves_the_device_usable);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn more_than_a_plan_can_take() {
-    let stream = stream();
-    let mut items = upload(&stream, &[1u32; 3]);
+fn more_than_a_plan_can_take(stream: &Stream) {
+    let mut items = upload(stream, &[1u32; 3]);
     let errors = [
-        Scan::new(&stream, Sum, 2).unwrap().inclusive_in_place(&mut items),
-        Reduce::new(&stream, Sum, 2).unwrap().run(&items).map(drop),
-        Sort::new(&stream, 2).unwrap().run_in_place(&mut items, UP),
+        Scan::new(stream, Sum, 2).unwrap().inclusive_in_place(&mut items),
+        Reduce::new(stream, Sum, 2).unwrap().run(&items).map(drop),
+        Sort::new(stream, 2).unwrap().run_in_place(&mut items, UP),
     ];
     for error in errors {
         assert!(matches!(error, Err(Error::OverCapacity { len: 3, capacity: 2, .. })), "{error:?}");
     }
-    assert!(matches!(Argsort::<u32, u32>::new(&stream, (1 << 32) + 1), Err(Error::TooLong { .. })));
-    assert!(matches!(Sort::<u64>::new(&stream, usize::MAX), Err(Error::TooLong { .. })));
-    assert!(matches!(Scan::<u32, _>::new(&stream, Sum, usize::MAX), Err(Error::TooLong { .. })));
+    assert!(matches!(Argsort::<u32, u32>::new(stream, (1 << 32) + 1), Err(Error::TooLong { .. })));
+    assert!(matches!(Sort::<u64>::new(stream, usize::MAX), Err(Error::TooLong { .. })));
+    assert!(matches!(Scan::<u32, _>::new(stream, Sum, usize::MAX), Err(Error::TooLong { .. })));
 }
+on_each_device!(more_than_a_plan_can_take);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn ranges_and_addresses() {
-    let stream = stream();
-    let mut items = upload(&stream, &[1u32, 2, 3]);
+fn ranges_and_addresses(stream: &Stream) {
+    let mut items = upload(stream, &[1u32, 2, 3]);
     let (two, one) = (2, 1);
     for error in
         [items.slice(..4), items.slice(4..), items.slice(two..one), items.slice(..=usize::MAX)]
@@ -141,7 +130,7 @@ fn ranges_and_addresses() {
     let address = items.as_slice().address();
     for (address, len) in [(0, 1), (address + 2, 1), (address, usize::MAX)] {
         // SAFETY: the slice is refused, and never used.
-        let slice = unsafe { Slice::<u32>::from_raw_parts(&stream, address, len) };
+        let slice = unsafe { Slice::<u32>::from_raw_parts(stream, address, len) };
         assert!(matches!(slice, Err(Error::BadAddress { .. })));
     }
 
@@ -149,6 +138,7 @@ fn ranges_and_addresses() {
     first.copy_from(rest.as_slice().slice(1..).unwrap()).unwrap();
     assert_eq!(items.to_vec().unwrap(), [3, 2, 3]);
 }
+on_each_device!(ranges_and_addresses);
 
 #[test]
 #[ignore = "needs a GPU"]

@@ -3,10 +3,21 @@
 use std::fs;
 use std::process::Stdio;
 
-use crate::support::{Outcome, run, warpwise};
+use warpwise::Stream;
+
+use crate::command::{Outcome, run, warpwise};
+use crate::devices::on_each_device;
 
 fn command(arguments: &str, stdin: &str) -> Outcome {
     run(warpwise().args(arguments.split(' ')), stdin)
+}
+
+fn flag(stream: &Stream) -> &'static str {
+    if stream.device().info().is_emulator { "--device=emulator" } else { "--device=cuda:0" }
+}
+
+fn on(stream: &Stream, arguments: &str, stdin: &str) -> Outcome {
+    command(&format!("{arguments} {}", flag(stream)), stdin)
 }
 
 #[test]
@@ -39,18 +50,19 @@ fn bad_input_is_named_before_a_gpu_is_sought() {
 fn a_bad_flag_says_what_it_takes() {
     let outcome = command("scan --device gpu", "");
     assert!(
-        outcome.status == 2 && outcome.stderr.contains("expected auto, cuda or cuda:N"),
+        outcome.status == 2 && outcome.stderr.contains("expected auto, cuda, cuda:N or emulator"),
         "{outcome:?}"
     );
 }
 
 #[test]
 fn with_no_gpu_it_starts_and_says_so() {
-    let hidden =
-        |argument: &str| run(warpwise().arg(argument).env("CUDA_VISIBLE_DEVICES", ""), "1");
-    for (argument, status) in [("devices", 0), ("sort", 1), ("bench", 1)] {
-        let outcome = hidden(argument);
-        assert_eq!((outcome.status, &*outcome.stdout), (status, ""));
+    let cases =
+        [("devices", 0, ""), ("sort", 0, "1\n"), ("sort --device cuda", 1, ""), ("bench", 1, "")];
+    for (arguments, status, stdout) in cases {
+        let outcome =
+            run(warpwise().args(arguments.split(' ')).env("CUDA_VISIBLE_DEVICES", ""), "1");
+        assert_eq!((outcome.status, &*outcome.stdout), (status, stdout));
         assert!(
             outcome.stderr.starts_with("warpwise: no NVIDIA GPU is available: "),
             "{outcome:?}"
@@ -58,9 +70,7 @@ fn with_no_gpu_it_starts_and_says_so() {
     }
 }
 
-#[test]
-#[ignore = "needs a GPU"]
-fn each_command_prints_its_result() {
+fn each_command_prints_its_result(stream: &Stream) {
     let cases = [
         ("scan", "3 1 4 1 5", "3 4 8 9 14"),
         ("scan --exclusive --op max --dtype f32", "1.5 3 2", "-inf 1.5 3"),
@@ -69,34 +79,32 @@ fn each_command_prints_its_result() {
         ("reduce --dtype i32", "-2147483648 -1", "-2147483649"),
         ("reduce --op min --column b", "a,b\n1,2.5\n0,7", "2.5"),
         ("reduce", "", "0"),
-        ("sort --device cuda:0", "NaN 0.0 -inf -0.0", "-inf -0.0 0 NaN"),
+        ("sort", "NaN 0.0 -inf -0.0", "-inf -0.0 0 NaN"),
         ("sort --descending --indices", "1 2 1 2", "1 3 0 2"),
     ];
     for (arguments, stdin, results) in cases {
         let lines: String = results.split_whitespace().flat_map(|result| [result, "\n"]).collect();
-        assert_eq!(command(arguments, stdin), Outcome::success(&lines), "{arguments}");
+        assert_eq!(on(stream, arguments, stdin), Outcome::success(&lines), "{arguments}");
     }
 }
+on_each_device!(each_command_prints_its_result, one_plain_emulator);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn it_says_what_has_no_answer_or_has_wrapped() {
+fn it_says_what_has_no_answer_or_has_wrapped(stream: &Stream) {
     assert_eq!(
-        command("reduce --op max", ""),
+        on(stream, "reduce --op max", ""),
         Outcome::failure("the input is empty, so it has no minimum or maximum")
     );
-    let outcome = command("reduce", "9223372036854775807 1");
+    let outcome = on(stream, "reduce", "9223372036854775807 1");
     assert_eq!((outcome.status, &*outcome.stdout), (0, "-9223372036854775808\n"));
     assert!(outcome.stderr.contains("has wrapped"), "{outcome:?}");
 }
+on_each_device!(it_says_what_has_no_answer_or_has_wrapped, one_plain_emulator);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn a_file_is_sorted_over_itself_and_a_closed_pipe_ends_quietly() {
+fn a_file_is_sorted_over_itself_and_a_closed_pipe_ends_quietly(stream: &Stream) {
     let folder = tempfile::tempdir().unwrap();
     let in_folder = |arguments: &str| {
         let mut command = warpwise();
-        command.current_dir(&folder).args(arguments.split(' '));
+        command.current_dir(&folder).args(arguments.split(' ')).arg(flag(stream));
         command
     };
     assert_eq!(run(&mut in_folder("scan -o a.npy"), "1 -3 5"), Outcome::success(""));
@@ -108,6 +116,7 @@ fn a_file_is_sorted_over_itself_and_a_closed_pipe_ends_quietly() {
     let output = in_folder("sort a.npy").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+on_each_device!(a_file_is_sorted_over_itself_and_a_closed_pipe_ends_quietly, one_plain_emulator);
 
 #[test]
 #[ignore = "needs a GPU"]

@@ -1,9 +1,11 @@
 //! Operators of the user's own.
 
-use warpwise::{Custom, Error, Operator};
+use warpwise::{Custom, Error, Operator, Stream};
 use warpwise_kernels::{Monoid, OperatorKernels};
 use warpwise_test_kernels::{JoinRanges, MatrixProduct, PTX};
 
+use crate::calls;
+use crate::devices::on_each_device;
 use crate::reference::{Item, folds};
 use crate::support::random;
 use crate::{reduce, scan};
@@ -25,13 +27,12 @@ fn ranges(len: usize) -> Vec<[u32; 3]> {
 }
 
 /// NVIDIA/cccl#774.
-#[test]
-#[ignore = "needs a GPU"]
-fn matrix_products_equal_a_left_fold() {
+fn matrix_products_equal_a_left_fold(stream: &Stream) {
     let initial = [3, 1, 4, 1];
     for len in scan::lengths::<[u32; 4]>() {
         let items = matrices(len);
         scan::check(
+            stream,
             operator::<MatrixProduct>(),
             Some(initial),
             &items,
@@ -42,33 +43,34 @@ fn matrix_products_equal_a_left_fold() {
     for len in reduce::lengths::<[u32; 4]>().into_iter().chain([300 * reduce::tile::<[u32; 4]>()]) {
         let items = matrices(len);
         let expected = items.iter().copied().fold(MatrixProduct::IDENTITY, MatrixProduct::combine);
-        assert_eq!(warpwise::reduce(&items, operator::<MatrixProduct>()), Ok(expected), "{len}");
+        assert_eq!(
+            calls::reduce(stream, &items, operator::<MatrixProduct>()),
+            Ok(expected),
+            "{len}"
+        );
     }
 }
+on_each_device!(matrix_products_equal_a_left_fold);
 
 /// NVIDIA/cccl#458. The operator stops the kernel if it is given anything else.
-#[test]
-#[ignore = "needs a GPU"]
-fn an_operator_sees_only_neighbouring_results_in_order() {
+fn an_operator_sees_only_neighbouring_results_in_order(stream: &Stream) {
     for len in scan::lengths::<[u32; 3]>().into_iter().chain(reduce::lengths::<[u32; 3]>()) {
         let items = ranges(len);
         let expected = folds(&items, JoinRanges::IDENTITY, JoinRanges::combine);
-        scan::check(operator::<JoinRanges>(), None, &items, &expected);
-        assert_eq!(warpwise::reduce(&items, operator::<JoinRanges>()), Ok(expected[len]));
+        scan::check(stream, operator::<JoinRanges>(), None, &items, &expected);
+        assert_eq!(calls::reduce(stream, &items, operator::<JoinRanges>()), Ok(expected[len]));
     }
 }
+on_each_device!(an_operator_sees_only_neighbouring_results_in_order);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn a_module_without_the_kernel_is_named() {
+fn a_module_without_the_kernel_is_named(stream: &Stream) {
     // SAFETY: no kernel is found, so none runs.
     let operator = unsafe {
         Custom::<JoinRanges>::from_ptx(".version 6.3\n.target sm_75\n.address_size 64\n")
     };
-    let error = warpwise::reduce(&ranges(1), operator).unwrap_err();
-    assert!(matches!(error, Error::Driver { code: 500, .. }), "{error}");
-    assert!(
-        error.to_string().starts_with("could not load the kernel `reduce_join_ranges`"),
-        "{error}"
-    );
+    let error = calls::reduce(stream, &ranges(1), operator).unwrap_err();
+    let is_emulator = stream.device().info().is_emulator;
+    assert!(is_emulator || matches!(error, Error::Driver { code: 500, .. }), "{error}");
+    assert!(error.to_string().contains("kernel `reduce_join_ranges`"), "{error}");
 }
+on_each_device!(a_module_without_the_kernel_is_named);

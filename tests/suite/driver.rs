@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Once;
 
-use crate::support::{Outcome, run, warpwise};
+use crate::command::{Outcome, run, warpwise};
 
 fn with_driver(settings: &[(&str, &str)], arguments: &[&str]) -> Outcome {
     static BUILD: Once = Once::new();
@@ -45,7 +45,7 @@ fn each_obstacle_is_named() {
         (("FAKE_ALLOC", "46"), "could not allocate GPU memory: fake failure (CUDA error 46)"),
     ];
     for (setting, message) in cases {
-        assert_eq!(with_driver(&[setting], &["sort"]), Outcome::failure(message));
+        assert_eq!(with_driver(&[setting], &["sort", "--device=cuda"]), Outcome::failure(message));
     }
 }
 
@@ -56,4 +56,15 @@ fn auto_passes_over_an_old_gpu_and_cuda_does_not() {
     assert!(stderr("auto").contains("out of GPU memory"));
     assert!(stderr("cuda").contains("compute capability 6.1"));
     assert!(stderr("cuda:2").contains("there is no GPU 2: this machine has 2"));
+}
+
+#[test]
+fn auto_takes_the_emulator_only_if_no_gpu_can_run_the_kernels() {
+    for setting in [("FAKE_VERSION", "10020"), ("FAKE_INIT", "100"), ("FAKE_GPUS", "70")] {
+        let outcome = with_driver(&[setting], &["scan"]);
+        assert_eq!((outcome.status, &*outcome.stdout), (0, "1\n3\n6\n"));
+        assert_eq!(outcome.stderr.lines().count(), 1);
+        assert!(outcome.stderr.ends_with("; running on the emulator\n"), "{outcome:?}");
+    }
+    assert_eq!(with_driver(&[("FAKE_ALLOC", "2")], &["scan"]).status, 1);
 }

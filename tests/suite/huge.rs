@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use warpwise::{Buffer, Max, Order, Reduce, Scan, Sort, Stream, Sum, WideningSum};
 
-use crate::support::stream;
+use crate::devices::gpu;
 
 const CHUNK: usize = 1 << 24;
 
@@ -26,7 +26,7 @@ fn scan(stream: &Stream, buffer: &mut Buffer<u32>) {
 #[test]
 #[ignore = "needs a GPU with 40 GB"]
 fn scan_and_reduce_past_2_to_the_32() {
-    let (_card, stream, len) = (whole_card(), stream(), (1 << 32) + 1);
+    let (_card, stream, len) = (whole_card(), gpu(), (1 << 32) + 1);
     let mut items = Buffer::zeroed(&stream, len).unwrap();
     set(&mut items, 1, 1);
     set(&mut items, len - 1, 1);
@@ -43,7 +43,7 @@ fn check_sort(len: usize) {
     const INVERSE: u32 = 0x144c_bc89;
     const _: () = assert!(STEP.wrapping_mul(INVERSE) == 1);
 
-    let (_card, stream) = (whole_card(), stream());
+    let (_card, stream) = (whole_card(), gpu());
     // One more multiple follows the keys, and would show among them if it were read.
     let mut keys = Buffer::zeroed(&stream, len + 1).unwrap();
     set(&mut keys, 0, STEP);

@@ -3,7 +3,10 @@
 
 mod arguments;
 mod binary;
+mod calls;
+mod command;
 mod custom;
+mod devices;
 #[cfg(target_os = "linux")]
 mod driver;
 mod huge;

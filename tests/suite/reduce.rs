@@ -1,10 +1,12 @@
 use approx::assert_relative_eq;
 use rand::RngExt;
-use warpwise::{Max, Min, Reduce, Sum, WideningSum};
+use warpwise::{Max, Min, Reduce, Stream, Sum, WideningSum};
 use warpwise_kernels::tuning::{REDUCE_MAX_GRID, REDUCE_THREADS, Shape};
 
+use crate::calls;
+use crate::devices::{for_each_type, on_each_device};
 use crate::reference::{self, Item};
-use crate::support::{self, assert_same, for_each_type, padded, poison, random, stream, upload};
+use crate::support::{self, assert_same, padded, poison, random, upload};
 
 pub fn tile<T>() -> usize {
     Shape::reduce(size_of::<T>()).tile_len(REDUCE_THREADS)
@@ -14,25 +16,29 @@ pub fn lengths<T>() -> Vec<usize> {
     support::lengths(tile::<T>(), REDUCE_THREADS, 70)
 }
 
-fn sum<T: Item>() {
+fn sum<T: Item>(stream: &Stream) {
     for len in lengths::<T>() {
         let items = random(len, T::summand);
         let expected = items.iter().copied().fold(T::zeroed(), T::plus);
-        assert_same(&[warpwise::reduce(&items, Sum).unwrap()], &[expected], len);
+        assert_same(&[calls::reduce(stream, &items, Sum).unwrap()], &[expected], len);
     }
 }
 for_each_type!(sum);
 
-fn min_and_max<T: Item>() {
+fn min_and_max<T: Item>(stream: &Stream) {
     for len in lengths::<T>() {
         for items in [random(len, T::summand), random(len, |rng| T::any(rng, false))] {
             let (least, greatest) = (
                 items.iter().copied().reduce(reference::min),
                 items.iter().copied().reduce(reference::max),
             );
-            assert_same(warpwise::reduce(&items, Min).unwrap().as_slice(), least.as_slice(), len);
             assert_same(
-                warpwise::reduce(&items, Max).unwrap().as_slice(),
+                calls::reduce(stream, &items, Min).unwrap().as_slice(),
+                least.as_slice(),
+                len,
+            );
+            assert_same(
+                calls::reduce(stream, &items, Max).unwrap().as_slice(),
                 greatest.as_slice(),
                 len,
             );
@@ -42,20 +48,20 @@ fn min_and_max<T: Item>() {
 for_each_type!(min_and_max);
 
 /// NVIDIA/cccl#1388.
-fn the_extremes_of_a_type_are_ordinary_items<T: Item>() {
-    assert_eq!(warpwise::reduce(&[T::GREATEST; 10], Min), Ok(Some(T::GREATEST)));
-    assert_eq!(warpwise::reduce(&[T::LEAST; 10], Max), Ok(Some(T::LEAST)));
+fn the_extremes_of_a_type_are_ordinary_items<T: Item>(stream: &Stream) {
+    assert_eq!(calls::reduce(stream, &[T::GREATEST; 10], Min), Ok(Some(T::GREATEST)));
+    assert_eq!(calls::reduce(stream, &[T::LEAST; 10], Max), Ok(Some(T::LEAST)));
 }
 for_each_type!(the_extremes_of_a_type_are_ordinary_items);
 
 /// NVIDIA/cccl#8838.
-fn any_offset_with_one_plan<T: Item>() {
-    let (stream, capacity) = (stream(), 3 * tile::<T>() + 5);
-    let mut reduce = Reduce::new(&stream, Sum, capacity).unwrap();
+fn any_offset_with_one_plan<T: Item>(stream: &Stream) {
+    let capacity = 3 * tile::<T>() + 5;
+    let mut reduce = Reduce::new(stream, Sum, capacity).unwrap();
     for (offset, len) in [(0, capacity), (1, capacity), (2, 7), (3, capacity / 2), (1, 0)] {
         let items = random(len, T::summand);
-        let input = upload(&stream, &padded(offset, &items));
-        let mut output = upload(&stream, &padded(offset, &[poison()]));
+        let input = upload(stream, &padded(offset, &items));
+        let mut output = upload(stream, &padded(offset, &[poison()]));
         reduce
             .run_into(
                 input.slice(offset..offset + len).unwrap(),
@@ -69,41 +75,37 @@ fn any_offset_with_one_plan<T: Item>() {
 for_each_type!(any_offset_with_one_plan);
 
 /// NVIDIA/cub#302.
-#[test]
-#[ignore = "needs a GPU"]
-fn a_widening_sum_does_not_wrap() {
+fn a_widening_sum_does_not_wrap(stream: &Stream) {
     for len in lengths::<u32>() {
         assert_eq!(
-            warpwise::reduce(&vec![u32::MAX; len], WideningSum),
+            calls::reduce(stream, &vec![u32::MAX; len], WideningSum),
             Ok(len as u64 * u64::from(u32::MAX))
         );
         let items = random(len, i32::summand);
         assert_eq!(
-            warpwise::reduce(&items, WideningSum),
+            calls::reduce(stream, &items, WideningSum),
             Ok(items.iter().copied().map(i64::from).sum())
         );
     }
 }
+on_each_device!(a_widening_sum_does_not_wrap);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn a_nan_of_either_sign_is_the_min_and_the_max() {
+fn a_nan_of_either_sign_is_the_min_and_the_max(stream: &Stream) {
     for nan in [f64::NAN, -f64::NAN, f64::from_bits(0xfff0_0000_0000_0001)] {
         let mut items = random(3 * tile::<f64>(), |rng| f64::any(rng, false));
         items[tile::<f64>() + 9] = nan;
-        assert_same(warpwise::reduce(&items, Min).unwrap().as_slice(), &[nan], "min");
-        assert_same(warpwise::reduce(&items, Max).unwrap().as_slice(), &[nan], "max");
+        assert_same(calls::reduce(stream, &items, Min).unwrap().as_slice(), &[nan], "min");
+        assert_same(calls::reduce(stream, &items, Max).unwrap().as_slice(), &[nan], "max");
     }
 }
+on_each_device!(a_nan_of_either_sign_is_the_min_and_the_max);
 
 /// It is long enough that each block takes two tiles.
-#[test]
-#[ignore = "needs a GPU"]
-fn a_long_float_sum_is_accurate_and_repeats_bit_for_bit() {
-    let (stream, len) = (stream(), REDUCE_MAX_GRID * tile::<f32>() + 12_345);
+fn a_long_float_sum_is_accurate_and_repeats_bit_for_bit(stream: &Stream) {
+    let len = REDUCE_MAX_GRID * tile::<f32>() + 12_345;
     let items = random(len, |rng| rng.random::<f32>());
-    let input = upload(&stream, &items);
-    let mut reduce = Reduce::new(&stream, Sum, len).unwrap();
+    let input = upload(stream, &items);
+    let mut reduce = Reduce::new(stream, Sum, len).unwrap();
     let first = reduce.run(&input).unwrap();
     assert_relative_eq!(
         f64::from(first),
@@ -114,3 +116,4 @@ fn a_long_float_sum_is_accurate_and_repeats_bit_for_bit() {
         assert_eq!(reduce.run(&input).unwrap().to_bits(), first.to_bits());
     }
 }
+on_each_device!(a_long_float_sum_is_accurate_and_repeats_bit_for_bit, one_plain_emulator);

@@ -1,9 +1,11 @@
 use rand::RngExt;
-use warpwise::{Argsort, Element, Order, Sort, SortPairs};
+use warpwise::{Argsort, Element, Order, Sort, SortPairs, Stream};
 use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape};
 
+use crate::calls;
+use crate::devices::{for_each_type, on_each_device};
 use crate::reference::{self, Item, gather};
-use crate::support::{self, assert_same, for_each_type, padded, poison, random, stream, upload};
+use crate::support::{self, assert_same, padded, poison, random, upload};
 
 const ORDERS: [Order; 2] = [Order::Ascending, Order::Descending];
 
@@ -17,19 +19,19 @@ fn repeating_keys<K: Item>(len: usize) -> Vec<K> {
     random(len, |rng| distinct[rng.random_range(0..distinct.len())])
 }
 
-fn keys<K: Item>() {
+fn keys<K: Item>(stream: &Stream) {
     for len in lengths(size_of::<K>()) {
         for order in ORDERS {
             let mut keys = random(len, |rng| K::any(rng, false));
             let expected = gather(&keys, &reference::argsort(&keys, order));
-            warpwise::sort(&mut keys, order).unwrap();
+            calls::sort(stream, &mut keys, order).unwrap();
             assert_same(&keys, &expected, format!("{order:?}"));
         }
     }
 }
 for_each_type!(keys);
 
-fn check_pairs<K: Item, V: Item>() {
+fn check_pairs<K: Item, V: Item>(stream: &Stream) {
     for (len, order) in
         lengths(size_of::<K>().max(size_of::<V>())).into_iter().zip(ORDERS.into_iter().cycle())
     {
@@ -37,28 +39,31 @@ fn check_pairs<K: Item, V: Item>() {
             (repeating_keys::<K>(len), random(len, |rng| V::any(rng, true)));
         let indices = reference::argsort(&keys, order);
         let expected = (gather(&keys, &indices), gather(&values, &indices));
-        warpwise::sort_pairs(&mut keys, &mut values, order).unwrap();
+        calls::sort_pairs(stream, &mut keys, &mut values, order).unwrap();
         assert_same(&keys, &expected.0, format!("{order:?} keys"));
         assert_same(&values, &expected.1, format!("{order:?} values"));
     }
 }
 
-fn pairs_are_stable<K: Item>() {
-    check_pairs::<K, f32>();
-    check_pairs::<K, i64>();
+fn pairs_are_stable<K: Item>(stream: &Stream) {
+    check_pairs::<K, f32>(stream);
+    check_pairs::<K, i64>(stream);
 }
 for_each_type!(pairs_are_stable);
 
-fn argsort_is_stable_and_leaves_the_keys<K: Item>() {
-    let stream = stream();
+fn argsort_is_stable_and_leaves_the_keys<K: Item>(stream: &Stream) {
     for len in [0, 1, 33, 30_011] {
         let keys = repeating_keys::<K>(len);
-        let input = upload(&stream, &keys);
-        let mut narrow = upload(&stream, &vec![poison::<u32>(); len]);
-        let mut argsort = Argsort::new(&stream, len).unwrap();
+        let input = upload(stream, &keys);
+        let mut narrow = upload(stream, &vec![poison::<u32>(); len]);
+        let mut argsort = Argsort::new(stream, len).unwrap();
         for order in ORDERS {
             let expected = reference::argsort(&keys, order);
-            assert_same(&warpwise::argsort(&keys, order).unwrap(), &expected, format!("{order:?}"));
+            assert_same(
+                &calls::argsort(stream, &keys, order).unwrap(),
+                &expected,
+                format!("{order:?}"),
+            );
             argsort.run(&input, &mut narrow, order).unwrap();
             assert!(narrow.to_vec().unwrap().into_iter().map(|index| index as usize).eq(expected));
         }
@@ -68,15 +73,14 @@ fn argsort_is_stable_and_leaves_the_keys<K: Item>() {
 for_each_type!(argsort_is_stable_and_leaves_the_keys);
 
 /// NVIDIA/cccl#8838.
-fn any_offset<K: Item>() {
-    let (stream, len) = (stream(), 14_001);
+fn any_offset<K: Item>(stream: &Stream) {
+    let len = 14_001;
     let (keys, values) = (repeating_keys::<K>(len), random(len, u32::summand));
     let indices = reference::argsort(&keys, Order::Ascending);
-    let mut sort = SortPairs::new(&stream, len).unwrap();
+    let mut sort = SortPairs::new(stream, len).unwrap();
     for (from, to) in [(1, 0), (0, 1), (3, 2)] {
-        let inputs =
-            (upload(&stream, &padded(from, &keys)), upload(&stream, &padded(from, &values)));
-        let mut outputs = (poisoned::<K>(&stream, to, len), poisoned::<u32>(&stream, to, len));
+        let inputs = (upload(stream, &padded(from, &keys)), upload(stream, &padded(from, &values)));
+        let mut outputs = (poisoned::<K>(stream, to, len), poisoned::<u32>(stream, to, len));
         sort.run(
             inputs.0.slice(from..from + len).unwrap(),
             inputs.1.slice(from..from + len).unwrap(),
@@ -96,16 +100,12 @@ fn any_offset<K: Item>() {
 }
 for_each_type!(any_offset);
 
-fn poisoned<T: Element>(
-    stream: &warpwise::Stream,
-    before: usize,
-    len: usize,
-) -> warpwise::Buffer<T> {
+fn poisoned<T: Element>(stream: &Stream, before: usize, len: usize) -> warpwise::Buffer<T> {
     upload(stream, &padded(before, &vec![poison(); len]))
 }
 
 /// pytorch/pytorch#190781.
-fn every_nan_sorts_last_with_its_bits<K: Item>() {
+fn every_nan_sorts_last_with_its_bits<K: Item>(stream: &Stream) {
     let keys = random(20_000, |rng| K::any(rng, true));
     let bits = |keys: &[K]| {
         let mut bits: Vec<Vec<u8>> =
@@ -114,8 +114,8 @@ fn every_nan_sorts_last_with_its_bits<K: Item>() {
         bits
     };
     let (mut ascending, mut descending) = (keys.clone(), keys.clone());
-    warpwise::sort(&mut ascending, Order::Ascending).unwrap();
-    warpwise::sort(&mut descending, Order::Descending).unwrap();
+    calls::sort(stream, &mut ascending, Order::Ascending).unwrap();
+    calls::sort(stream, &mut descending, Order::Descending).unwrap();
     assert!(
         ascending.is_sorted_by(|a, b| a.order(*b).is_le()) && ascending[keys.len() - 1].is_nan()
     );
@@ -123,16 +123,11 @@ fn every_nan_sorts_last_with_its_bits<K: Item>() {
     descending.reverse();
     assert_same(&descending, &ascending, "descending");
 }
+for_each_type!(every_nan_sorts_last_with_its_bits: f32 f64);
 
-mod every_nan_sorts_last_with_its_bits {
-    crate::support::for_each_type!(every_nan_sorts_last_with_its_bits: f32 f64);
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn skewed_keys_with_one_plan() {
-    let (stream, capacity) = (stream(), 50_000);
-    let mut sort = Sort::new(&stream, capacity).unwrap();
+fn skewed_keys_with_one_plan(stream: &Stream) {
+    let capacity = 50_000;
+    let mut sort = Sort::new(stream, capacity).unwrap();
     let inputs: [Vec<u32>; 6] = [
         vec![u32::MAX; capacity],
         vec![0; 100],
@@ -142,22 +137,30 @@ fn skewed_keys_with_one_plan() {
         random(capacity, |rng| rng.random::<u32>() & rng.random::<u32>() & rng.random::<u32>()),
     ];
     for (case, mut keys) in inputs.into_iter().enumerate() {
-        let mut output = upload(&stream, &vec![poison(); keys.len()]);
-        sort.run(&upload(&stream, &keys), &mut output, Order::Ascending).unwrap();
+        let mut output = upload(stream, &vec![poison(); keys.len()]);
+        sort.run(&upload(stream, &keys), &mut output, Order::Ascending).unwrap();
         keys.sort_unstable();
         assert_same(&output.to_vec().unwrap(), &keys, case);
     }
 }
+on_each_device!(skewed_keys_with_one_plan);
 
-#[test]
-#[ignore = "needs a GPU"]
-fn larger_blocks_are_stable() {
-    let multiprocessors = stream().device().info().multiprocessors;
+fn larger_blocks_are_stable(stream: &Stream) {
+    let multiprocessors = stream.device().info().multiprocessors;
     // An odd number of warps, and then the most there can be.
     for threads in [SWEEP_MIN_THREADS + 64, SWEEP_MAX_THREADS] {
         let len = multiprocessors * Shape::sweep(8).tile_len(threads) + 1;
         let keys = repeating_keys::<f32>(len);
         let expected = reference::argsort(&keys, Order::Descending);
-        assert_same(&warpwise::argsort(&keys, Order::Descending).unwrap(), &expected, len);
+        assert_same(&calls::argsort(stream, &keys, Order::Descending).unwrap(), &expected, len);
+    }
+}
+on_each_device!(larger_blocks_are_stable);
+
+/// The shared memory of sm_86 and of sm_80.
+#[test]
+fn the_blocks_of_other_cards_are_stable() {
+    for shared_kb in [99, 163] {
+        larger_blocks_are_stable(&crate::devices::checking(0, shared_kb));
     }
 }

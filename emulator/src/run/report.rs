@@ -60,7 +60,7 @@ pub struct Reports<'a> {
 impl<'a> Reports<'a> {
     pub fn new(kernel: &'a Kernel) -> Self {
         Self {
-            kernel: kernel.name(),
+            kernel: kernel.signature().name(),
             sources: Sources::new(kernel),
             findings: Vec::new(),
             subjects: Vec::new(),

@@ -61,6 +61,9 @@ pub struct Outline {
 }
 
 pub fn parse(text: &str) -> Result<Outline> {
+    if text.len() > limits::PTX_BYTES {
+        return Err(Error::over_limit("bytes of PTX", limits::PTX_BYTES));
+    }
     let mut tokens = Tokens::new(text, Position::START);
     if tokens.peek() != Token::Dotted("version") {
         return Err(tokens.expected("`.version`, with which PTX starts"));

@@ -6,10 +6,10 @@ use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Backend, Function, Launch, Queue};
+use super::{Backend, Function, Queue};
 use crate::emulator::{self, Emulator, limits};
 use crate::ptx::Kernel;
-use crate::{DeviceInfo, Error, Result};
+use crate::{DeviceInfo, Error, Launch, Result};
 
 pub struct Emulated {
     info: DeviceInfo,
@@ -21,7 +21,7 @@ struct State {
     /// By the address and length of their text.
     modules: HashMap<(usize, usize), emulator::Module>,
     /// By the same and their name.
-    functions: HashMap<(usize, usize, &'static str), Function>,
+    functions: HashMap<(usize, usize, String), Function>,
     kernels: Vec<emulator::Kernel>,
 }
 
@@ -56,19 +56,19 @@ impl Backend for Emulated {
         &self.info
     }
 
-    fn load(&self, Kernel { name, ptx }: Kernel) -> Result<Function> {
+    fn load(&self, Kernel { name, ptx }: Kernel<'_>) -> Result<Function> {
         let State { emulator, modules, functions, kernels } = &mut *self.state();
         let text = (ptx.as_ptr().addr(), ptx.len());
-        if let Some(&function) = functions.get(&(text.0, text.1, name)) {
+        if let Some(&function) = functions.get(&(text.0, text.1, name.to_owned())) {
             return Ok(function);
         }
         let module = match modules.entry(text) {
             Entry::Occupied(loaded) => loaded.into_mut(),
-            Entry::Vacant(slot) => slot.insert(emulator.load(format!("{name}.ptx"), ptx)?),
+            Entry::Vacant(slot) => slot.insert(emulator.load("module.ptx", ptx)?),
         };
         let function = Function(kernels.len());
         kernels.push(module.kernel(name)?);
-        functions.insert((text.0, text.1, name), function);
+        functions.insert((text.0, text.1, name.to_owned()), function);
         Ok(function)
     }
 
@@ -108,13 +108,11 @@ impl Queue for Arc<Emulated> {
         Ok(())
     }
 
-    unsafe fn launch(&self, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
+    unsafe fn launch(&self, function: Function, shape: Launch, arguments: &[&[u8]]) -> Result<()> {
         let State { emulator, kernels, .. } = &mut *self.state();
         let arguments: Vec<_> =
             arguments.iter().copied().filter(|bytes| !bytes.is_empty()).collect();
-        let shape = emulator::Launch::new([launch.blocks as u32, 1, 1], [launch.threads, 1, 1])
-            .with_shared_bytes(launch.shared_bytes);
-        Ok(emulator.launch(&kernels[launch.function.0], shape, &arguments)?)
+        Ok(emulator.launch(&kernels[function.0], shape, &arguments)?)
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::ptx::Kernel;
-use crate::{DeviceInfo, Result};
+use crate::{DeviceInfo, Launch, Result};
 
 /// The target of the shipped PTX.
 const OLDEST_GPU: (u32, u32) = (7, 5);
@@ -20,21 +20,13 @@ pub const MAX_BLOCKS: u64 = i32::MAX as u64;
 #[derive(Clone, Copy, Debug)]
 pub struct Function(usize);
 
-/// A one-dimensional launch.
-#[derive(Clone, Copy, Debug)]
-pub struct Launch {
-    pub function: Function,
-    pub blocks: usize,
-    pub threads: u32,
-    pub shared_bytes: usize,
-}
-
 /// A device.
 pub trait Backend: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
-    /// Compiles the kernel on first use.
-    fn load(&self, kernel: Kernel) -> Result<Function>;
+    /// Compiles the kernel on first use. Modules are found by the address of their text, so that
+    /// must live as long as the backend is in use.
+    fn load(&self, kernel: Kernel<'_>) -> Result<Function>;
 
     /// Returns the address of `bytes > 0` uninitialised bytes, aligned to 256.
     fn allocate(&self, bytes: usize) -> Result<u64>;
@@ -72,7 +64,7 @@ pub trait Queue: Send + Sync {
     ///
     /// # Safety
     /// The launch and its arguments keep the kernel's contract until it has run.
-    unsafe fn launch(&self, launch: Launch, arguments: &[&[u8]]) -> Result<()>;
+    unsafe fn launch(&self, function: Function, shape: Launch, arguments: &[&[u8]]) -> Result<()>;
 
     fn synchronize(&self) -> Result<()>;
 

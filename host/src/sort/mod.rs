@@ -43,7 +43,7 @@ impl Sealed for u64 {
 
 /// A reusable plan that sorts keys.
 ///
-/// ```no_run
+/// ```
 /// use warpwise::{Buffer, Device, Order, Sort};
 ///
 /// let stream = Device::auto()?.stream()?;

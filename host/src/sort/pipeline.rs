@@ -10,10 +10,10 @@ use warpwise_kernels::tuning::{DIGITS, HISTOGRAM_BLOCKS, HISTOGRAM_THREADS, Shap
 
 use super::Order;
 use super::tiling::Tiling;
-use crate::backend::{Function, Launch};
+use crate::backend::Function;
 use crate::scratch::Scratch;
 use crate::span::Argument;
-use crate::{Element, Error, Result, Stream};
+use crate::{Element, Error, Launch, Result, Stream};
 
 /// A block of the histogram counts in 32 bits.
 const HISTOGRAM_BLOCK_LIMIT: usize = 1 << 31;
@@ -65,16 +65,6 @@ impl<K: Element> Pipeline<K> {
         key_copies: usize,
     ) -> Result<Self> {
         let tiling = Tiling::new(stream.device().info(), size_of::<K>(), value_bytes);
-        Self::with_tiling(stream, capacity, value_bytes, key_copies, tiling)
-    }
-
-    fn with_tiling(
-        stream: &Stream,
-        capacity: usize,
-        value_bytes: usize,
-        key_copies: usize,
-        tiling: Tiling,
-    ) -> Result<Self> {
         Error::check_limit("a sort", capacity, tiling.max_len())?;
         let key_bytes = capacity * size_of::<K>();
         let sizes = [
@@ -127,14 +117,16 @@ impl<K: Element> Pipeline<K> {
             tiles: tiles as u64,
         };
         // SAFETY: the caller vouches for the keys, and the scratch covers the capacity.
-        unsafe { self.stream().queue().launch(self.histogram_launch(len), &[bytes_of(&params)]) }?;
+        unsafe {
+            self.stream().queue().launch(
+                self.histogram,
+                self.histogram_launch(len),
+                &[bytes_of(&params)],
+            )
+        }?;
 
-        let launch = Launch {
-            function: self.sweep,
-            blocks: tiles,
-            threads: self.tiling.threads(len),
-            shared_bytes: self.tiling.shared_bytes(len),
-        };
+        let launch = Launch::linear(tiles as u32, self.tiling.threads(len))
+            .with_shared_bytes(self.tiling.shared_bytes(len));
         let key_home = if keys.output.is_null() { key_home.pointer() } else { keys.output };
         let passes = size_of::<K>();
         for pass in 0..passes {
@@ -153,7 +145,7 @@ impl<K: Element> Pipeline<K> {
                 pass: pass as u64,
             };
             // SAFETY: as above; the earlier launches are queued, and no pass writes what it reads.
-            unsafe { self.stream().queue().launch(launch, &[bytes_of(&params)]) }?;
+            unsafe { self.stream().queue().launch(self.sweep, launch, &[bytes_of(&params)]) }?;
         }
         Ok(())
     }
@@ -161,41 +153,10 @@ impl<K: Element> Pipeline<K> {
     fn histogram_launch(&self, len: usize) -> Launch {
         let tiles = len.div_ceil(Shape::histogram(size_of::<K>()).tile_len(HISTOGRAM_THREADS));
         let resident = self.stream().device().info().multiprocessors * HISTOGRAM_BLOCKS as usize;
-        Launch {
-            function: self.histogram,
-            blocks: tiles.min(resident).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT)),
-            threads: HISTOGRAM_THREADS,
-            shared_bytes: size_of::<histogram::Scratch>(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::sort::tiling::tests::{SHARED_KB, card};
-    use crate::{Buffer, Device};
-
-    #[test]
-    #[ignore = "needs a GPU"]
-    fn the_blocks_of_smaller_cards_sort_stably() {
-        let stream = Device::auto().unwrap().stream().unwrap();
-        let keys: Vec<u32> =
-            (0..200_001u32).map(|i| i.wrapping_mul(0x9e37_79b9) & 0xf0f0_0f0f).collect();
-        let mut expected: Vec<u32> = (0..keys.len() as u32).collect();
-        expected.sort_by_key(|&index| keys[index as usize]);
-
-        let fits = |kb: &usize| kb * 1024 <= stream.device().info().shared_bytes_per_block;
-        for shared_kb in SHARED_KB.into_iter().filter(fits) {
-            let tiling = Tiling::new(&card(shared_kb), 4, 4);
-            let pipeline = Pipeline::<u32>::with_tiling(&stream, keys.len(), 4, 2, tiling).unwrap();
-            let input = Buffer::from_slice(&stream, &keys).unwrap();
-            let indices = Buffer::<u32>::zeroed(&stream, keys.len()).unwrap();
-            let from = Route { input: input.span().pointer(), ..Route::NONE };
-            let to = Route { output: indices.span().pointer(), ..Route::NONE };
-            // SAFETY: two separate buffers of the right length, and two copies of the keys.
-            unsafe { pipeline.queue(keys.len(), from, to, Order::Ascending) }.unwrap();
-            assert!(indices.to_vec().unwrap() == expected, "{shared_kb} KB");
-        }
+        Launch::linear(
+            tiles.min(resident).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT)) as u32,
+            HISTOGRAM_THREADS,
+        )
+        .with_shared_bytes(size_of::<histogram::Scratch>())
     }
 }

@@ -60,13 +60,13 @@ impl Tiling {
 }
 
 #[cfg(test)]
-pub mod tests {
+mod tests {
     use super::*;
 
     /// The shared memory of a block on sm_75, sm_86, sm_80 and sm_90.
-    pub const SHARED_KB: [usize; 4] = [64, 99, 163, 227];
+    const SHARED_KB: [usize; 4] = [64, 99, 163, 227];
 
-    pub fn card(shared_kb: usize) -> DeviceInfo {
+    fn card(shared_kb: usize) -> DeviceInfo {
         DeviceInfo {
             index: 0,
             name: String::new(),

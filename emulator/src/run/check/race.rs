@@ -85,7 +85,12 @@ impl Step<'_, '_> {
             points.sort_unstable();
             let distance = self.machine.checks.numbering.distance(race.old.thread, race.new.thread);
             let draft = |machine: &Machine<'_>| race.draft(machine, address, distance);
-            self.machine.report_with_reach(FindingKind::DataRace, &points, distance as u8, draft)?;
+            self.machine.report_with_reach(
+                FindingKind::DataRace,
+                &points,
+                distance as u8,
+                draft,
+            )?;
         }
         Ok(())
     }
@@ -144,12 +149,18 @@ impl Race {
         let barrier = match distance {
             Distance::Grid => "split the kernel into two launches: no barrier orders two blocks",
             Distance::Block => "put a block barrier between the two",
-            _ => "put a warp barrier between the two: lanes do not run in lockstep, and shuffles and votes order no memory",
+            _ => {
+                "put a warp barrier between the two: lanes do not run in lockstep, and shuffles and votes order no memory"
+            }
         };
         if is_one_statement {
-            format!("if threads are meant to update one value together, use an atomic\notherwise give each its own address, or {barrier}")
+            format!(
+                "if threads are meant to update one value together, use an atomic\notherwise give each its own address, or {barrier}"
+            )
         } else if program.code.iter().any(|instruction| may_signal(&instruction.operation)) {
-            format!("if a lock or a flag is meant to order the two, test its logic: the thread that sets it must fence before, and the thread that reads it after\notherwise {barrier}")
+            format!(
+                "if a lock or a flag is meant to order the two, test its logic: the thread that sets it must fence before, and the thread that reads it after\notherwise {barrier}"
+            )
         } else {
             barrier.into()
         }

@@ -58,7 +58,7 @@ impl Backend for Gpu {
         &self.info
     }
 
-    fn load(&self, Kernel { name, ptx }: Kernel) -> Result<Function> {
+    fn load(&self, Kernel { name, ptx }: Kernel<'_>) -> Result<Function> {
         let _caller = self.enter()?;
         let operation = format_args!("load the kernel `{name}`");
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);

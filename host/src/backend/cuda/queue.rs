@@ -8,13 +8,11 @@ use std::time::Duration;
 use cust::event::{Event, EventFlags};
 use cust::stream::{Stream, StreamFlags};
 use cust::sys;
+use smallvec::SmallVec;
 
 use super::{Doing, Gpu};
-use crate::Result;
-use crate::backend::{Launch, Queue};
-
-/// More than any kernel here takes. A fixed array keeps a launch free of allocation.
-const MAX_ARGUMENTS: usize = 8;
+use crate::backend::{Function, Queue};
+use crate::{Launch, Result};
 
 pub struct GpuQueue {
     // Dropped first, while the context lives.
@@ -72,22 +70,23 @@ impl Queue for GpuQueue {
         })
     }
 
-    unsafe fn launch(&self, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
-        let mut pointers = [ptr::null_mut::<c_void>(); MAX_ARGUMENTS];
-        for (index, bytes) in arguments.iter().filter(|bytes| !bytes.is_empty()).enumerate() {
-            pointers[index] = bytes.as_ptr().cast_mut().cast();
-        }
+    unsafe fn launch(&self, function: Function, shape: Launch, arguments: &[&[u8]]) -> Result<()> {
+        let arguments = arguments.iter().filter(|bytes| !bytes.is_empty());
+        // Our own kernels take fewer, so their launches allocate nothing.
+        let mut pointers: SmallVec<[*mut c_void; 8]> =
+            arguments.map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
+        let Launch { grid, block, shared_bytes, .. } = shape;
         // SAFETY: the caller keeps the kernel's contract, and the driver copies the arguments.
         self.call("launch a kernel", |stream| unsafe {
             sys::cuLaunchKernel(
-                ptr::with_exposed_provenance_mut(launch.function.0),
-                launch.blocks as u32,
-                1,
-                1,
-                launch.threads,
-                1,
-                1,
-                launch.shared_bytes as u32,
+                ptr::with_exposed_provenance_mut(function.0),
+                grid[0],
+                grid[1],
+                grid[2],
+                block[0],
+                block[1],
+                block[2],
+                shared_bytes as u32,
                 stream,
                 pointers.as_mut_ptr(),
                 ptr::null_mut(),

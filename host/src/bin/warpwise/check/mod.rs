@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use warpwise::emulator::{self, Config, Emulator, Event, Finding, Kernel, Launch, limits};
+use warpwise::emulator::{self, Config, Emulator, Event, Finding, Launch, limits};
 
 use crate::{device, files};
 use spec::{Field, Spec};
@@ -121,7 +121,9 @@ fn launch(options: &Options, ptx: &str, specs: &[Spec], mut emulator: Emulator) 
     let module = emulator.load(&options.ptx, ptx);
     let kernel = module.and_then(|module| module.kernel(&options.kernel));
     let kernel = kernel.with_context(|| options.ptx.display().to_string())?;
-    let arguments = place(&mut emulator, &kernel, specs)?;
+    kernel.signature().check_arguments(specs.iter().map(Spec::ty))?;
+    let arguments =
+        specs.iter().map(|spec| spec.place(&mut emulator)).collect::<Result<Vec<_>>>()?;
     let shape = Launch::new(options.grid, options.block).with_shared_bytes(options.shared);
     let slices: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
     let findings = match emulator.launch(&kernel, shape, &slices) {
@@ -129,19 +131,6 @@ fn launch(options: &Options, ptx: &str, specs: &[Spec], mut emulator: Emulator) 
         outcome => outcome.map(|()| Vec::new())?,
     };
     Ok(Run { emulator, arguments, findings })
-}
-
-fn place(emulator: &mut Emulator, kernel: &Kernel, specs: &[Spec]) -> Result<Vec<Vec<u8>>> {
-    let parameters = kernel.parameters();
-    for (index, (spec, parameter)) in specs.iter().zip(&parameters).enumerate() {
-        ensure!(
-            specs.len() != parameters.len() || spec.suits(parameter),
-            "argument {index} is {spec}, and its parameter is {}; the kernel is {}",
-            parameter.type_name,
-            kernel.signature()
-        );
-    }
-    specs.iter().map(|spec| spec.place(emulator)).collect()
 }
 
 fn read_ptx(path: &Path) -> Result<String> {

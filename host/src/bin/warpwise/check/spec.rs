@@ -1,11 +1,9 @@
 //! The arguments of a kernel, as `--arg` spells them.
 
-use std::fmt;
-
 use anyhow::{Context, Result, bail, ensure};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use warpwise::emulator::{Emulator, Parameter};
+use warpwise::emulator::{ArgumentType, Emulator};
 
 use super::item::Type;
 
@@ -63,11 +61,13 @@ impl Spec {
         end.next_multiple_of(sizes.max().unwrap_or(1))
     }
 
-    /// PTX does not tell signed from unsigned, and a `b` type says nothing at all.
-    pub fn suits(&self, parameter: &Parameter) -> bool {
-        let is_float = matches!(self.fields(), [Field::Scalar(ty, _)] if ty.is_float());
-        let class = &parameter.type_name[..1];
-        self.bytes() == parameter.bytes && (class == "b" || (class == "f") == is_float)
+    pub fn ty(&self) -> ArgumentType {
+        match self {
+            Self::Plain(Field::Scalar(ty, _)) if ty.is_float() => ArgumentType::Float(ty.bytes),
+            Self::Plain(Field::Scalar(ty, _)) => ArgumentType::Integer(ty.bytes),
+            Self::Plain(Field::Buffer(_)) => ArgumentType::Buffer(self.bytes()),
+            Self::Struct(_) => ArgumentType::Bytes(self.bytes()),
+        }
     }
 
     /// Allocates and fills the buffers. Returns the bytes of the argument.
@@ -89,16 +89,6 @@ impl Spec {
         }
         argument.resize(self.bytes(), 0);
         Ok(argument)
-    }
-}
-
-impl fmt::Display for Spec {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Plain(Field::Scalar(ty, _)) => write!(formatter, "one {ty}"),
-            Self::Plain(Field::Buffer(_)) => write!(formatter, "a buffer"),
-            Self::Struct(_) => write!(formatter, "a struct of {} bytes", self.bytes()),
-        }
     }
 }
 
