@@ -111,7 +111,7 @@ impl Device {
         Ok(Stream::new(self.clone(), Arc::clone(&self.backend).open_queue()?))
     }
 
-    fn new(backend: impl Backend + 'static) -> Self {
+    pub(crate) fn new(backend: impl Backend + 'static) -> Self {
         Self { backend: Arc::new(backend), texts: Arc::default() }
     }
 

@@ -35,6 +35,8 @@ mod device;
 mod element;
 mod error;
 mod module;
+#[cfg(test)]
+mod mutation;
 mod operator;
 mod ptx;
 mod reduce;

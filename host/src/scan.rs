@@ -176,7 +176,7 @@ impl<T, O: Operator<T>> fmt::Debug for Scan<T, O> {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
     use crate::{Buffer, Device, Sum};
 
@@ -185,7 +185,7 @@ mod tests {
         SliceMut::new(Span { len: slots.len / 8, item_bytes: 8, ..slots })
     }
 
-    fn skip_to_epoch(scan: &Scan<u32, Sum>, epoch: u32) {
+    pub fn skip_to_epoch(scan: &Scan<u32, Sum>, epoch: u32) {
         let counter = u64::from(epoch.wrapping_sub(1)) << 32;
         slot_words(scan).slice_mut(..1).unwrap().copy_from_host(&[counter]).unwrap();
     }

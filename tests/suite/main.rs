@@ -4,12 +4,17 @@
 mod arguments;
 mod binary;
 mod calls;
+mod cases;
+mod check;
 mod command;
 mod custom;
 mod devices;
 #[cfg(target_os = "linux")]
 mod driver;
+mod emulator;
 mod huge;
+mod instructions;
+mod module;
 mod ptx;
 mod reduce;
 mod reference;

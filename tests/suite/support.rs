@@ -5,6 +5,7 @@ use std::fmt::{Debug, Display};
 use bytemuck::{Pod, bytes_of};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
+use sha2::{Digest, Sha256};
 use warpwise::{Buffer, Stream};
 
 /// 0, 1, either side of a warp, of a warp's share of a tile and of a tile, and many tiles.
@@ -43,4 +44,9 @@ pub fn assert_same<T: Pod + Debug>(found: &[T], expected: &[T], case: impl Displ
     if let Some(at) = (0..found.len()).find(|&at| bytes_of(&found[at]) != bytes_of(&expected[at])) {
         panic!("{case}: item {at} of {} is {:?}, not {:?}", found.len(), found[at], expected[at]);
     }
+}
+
+/// SHA-256, in hexadecimal.
+pub fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

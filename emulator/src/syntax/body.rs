@@ -83,7 +83,10 @@ impl<'a> Tokens<'a> {
             let Some(statement) = self.statement()? else { continue };
             match statement {
                 Statement::Open if depth == limits::NESTING => {
-                    return Err(Error::malformed(line, "braces are nested too deeply"));
+                    return Err(Error::malformed(
+                        line,
+                        format!("braces are nested more than {} deep", limits::NESTING),
+                    ));
                 }
                 Statement::Open => depth += 1,
                 Statement::Close => depth -= 1,

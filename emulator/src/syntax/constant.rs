@@ -118,7 +118,10 @@ impl Tokens<'_> {
     fn term(&mut self, depth: usize) -> Result<Constant> {
         let line = self.line();
         if depth > limits::NESTING {
-            return Err(Error::malformed(line, "the expression is nested too deeply"));
+            return Err(Error::malformed(
+                line,
+                format!("the expression is nested more than {} deep", limits::NESTING),
+            ));
         }
         if self.eat("(") {
             let inner = self.expression(0, depth + 1)?;

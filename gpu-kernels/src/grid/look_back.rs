@@ -66,7 +66,8 @@ impl<T: Pod> LookBack<T> {
             let ticket = counter.fetch_add(1);
             if ticket as u32 == grid_dim_x() - 1 {
                 let epoch = epoch_of(ticket);
-                counter.store_relaxed(tagged(epoch, 0));
+                // The last ticket comes after all others.
+                counter.write(tagged(epoch, 0));
                 if epoch.is_multiple_of(RETAG_PERIOD) {
                     retag(nodes, capacity - 1, epoch);
                 }

@@ -106,6 +106,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
             counts.at(cell.into()).fetch_add(count.into());
         }
     }
+    sync_threads();
     if !grid::is_last_block(params.tickets, field!(scratch, Scratch, arrival)) {
         return;
     }

@@ -1,0 +1,97 @@
+//! Instructions on edge values: the emulator gives the bits that an H100 does.
+
+mod form;
+mod operands;
+
+use warpwise::{Device, Launch, Module};
+
+use crate::support::{digest, upload};
+use form::{Form, THREADS};
+
+/// A digest of an H100's results for each form.
+const ANSWERS: &str = include_str!("../../instructions/h100.txt");
+
+fn results(device: &Device, forms: &[Form]) -> Vec<Vec<u64>> {
+    let (module, stream) =
+        (Module::from_ptx(device, &form::module(forms)).unwrap(), device.stream().unwrap());
+    let run = |(index, form): (usize, &Form)| {
+        let cases = upload(&stream, &operands::cases(&form.types[1..]));
+        let kernel = module.kernel(&format!("form{index}"));
+        let kernel = kernel.unwrap_or_else(|error| panic!("{}: {error}", form.code));
+        let shape = Launch::linear(cases.len() as u32 / THREADS, THREADS);
+        // SAFETY: each thread touches its own case alone.
+        unsafe { kernel.launch(&stream, shape, &[&cases]) }.unwrap();
+        cases.to_vec().unwrap().iter().map(|case| case[0]).collect()
+    };
+    forms.iter().enumerate().map(run).collect()
+}
+
+fn answer(form: &Form, results: &[u64]) -> String {
+    format!("{} {}", &digest(bytemuck::cast_slice(results))[..12], form.code)
+}
+
+#[test]
+fn the_emulator_gives_the_recorded_answers() {
+    let forms = form::all();
+    assert_eq!(forms.len(), ANSWERS.lines().count(), "record the answers again");
+    let results = results(&Device::emulator(), &forms);
+    let answers = forms.iter().zip(&results).map(|(form, results)| answer(form, results));
+    let wrong: Vec<_> =
+        answers.zip(ANSWERS.lines()).filter(|(ours, theirs)| ours != theirs).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// With `WARPWISE_RECORD=FILE` it also writes the answers there.
+#[test]
+#[ignore = "needs an H100"]
+fn the_emulator_agrees_with_the_gpu() {
+    let forms = form::all();
+    let [theirs, ours] =
+        [Device::gpu().unwrap(), Device::emulator()].map(|it| results(&it, &forms));
+    if let Some(path) = std::env::var_os("WARPWISE_RECORD") {
+        let lines = forms.iter().zip(&theirs).map(|(form, results)| answer(form, results) + "\n");
+        std::fs::write(path, lines.collect::<String>()).unwrap();
+    }
+    let mut wrong = Vec::new();
+    for ((form, ours), theirs) in forms.iter().zip(ours).zip(theirs) {
+        let mut cases = operands::cases(&form.types[1..]).into_iter().zip(ours).zip(theirs);
+        if let Some(((case, ours), theirs)) = cases.find(|((_, ours), theirs)| ours != theirs) {
+            wrong.push(format!("{} of {case:x?} is {theirs:x}, not {ours:x}", form.code));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+#[ignore]
+fn lab() {
+    let forms = form::all();
+    std::fs::write("forms.ptx", form::module(&forms)).unwrap();
+    if let Ok(gpu) = Device::gpu() {
+        std::fs::write("raw.bin", bytemuck::cast_slice(&results(&gpu, &forms).concat())).unwrap();
+        return;
+    }
+    let ours = results(&Device::emulator(), &forms);
+    let raw: Vec<u64> = bytemuck::pod_collect_to_vec(&std::fs::read("raw.bin").unwrap());
+    let lines =
+        forms.iter().zip(raw.chunks(4096)).map(|(form, results)| answer(form, results) + "\n");
+    std::fs::write("h100.txt", lines.collect::<String>()).unwrap();
+    for ((form, ours), theirs) in forms.iter().zip(ours).zip(raw.chunks(4096)) {
+        let bad: Vec<_> = operands::cases(&form.types[1..])
+            .into_iter()
+            .zip(ours)
+            .zip(theirs)
+            .filter(|((_, o), t)| o != *t)
+            .collect();
+        if bad.is_empty() {
+            continue;
+        }
+        println!("{}: {}", form.code, bad.len());
+        for ((c, o), t) in bad
+            .iter()
+            .step_by(bad.len().div_ceil(std::env::var("N").map_or(3, |n| n.parse().unwrap())))
+        {
+            println!("    {:x?} gpu {t:x} emu {o:x}", &c[..form.types.len() - 1]);
+        }
+    }
+}
