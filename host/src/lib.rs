@@ -68,4 +68,5 @@ pub use warpwise_emulator::Launch;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/checker.md")]
 struct Manual;

@@ -28,16 +28,17 @@ if [ $# -eq 0 ]; then
   for tests in tests/*; do "$tests" --ignored --quiet; done
 fi
 
-# The binary's tests launch no kernel that the others do not.
+# These launch no shipped kernel that the others do not.
+skipped=(--skip binary:: --skip cases:: --skip instructions::)
 for tool in "$@"; do
   for tests in tests/*; do
     if [ "$tool" != racecheck ]; then
-      sanitize "$tool" "$tests" --quiet --skip binary::
+      sanitize "$tool" "$tests" --quiet "${skipped[@]}"
       continue
     fi
     # racecheck loses track of launches when many tests share a process, and is too slow for
     # billions of items.
-    "$tests" --ignored --list --format terse --skip binary:: --skip huge:: |
+    "$tests" --ignored --list --format terse "${skipped[@]}" --skip huge:: |
       sed 's/: test$//' |
       xargs -n 1 -P "$(nproc)" bash -c 'racecheck_one "$0" "$1"' "$tests"
   done
