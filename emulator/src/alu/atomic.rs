@@ -62,8 +62,12 @@ impl Update {
 
 fn add_floats(ty: Type, in_shared: bool, old: u64, operand: u64) -> u64 {
     let format = ty.format().expect("only floats are not integers here");
-    // The adder beside global memory flushes `f32` subnormals.
+    // The adder beside global memory passes an `f64` NaN on as it is, and flushes `f32` subnormals.
+    let nan = [operand, old].into_iter().find(|&bits| format.is_nan(bits));
+    if let Some(nan) = nan.filter(|_| format == Format::Double && !in_shared) {
+        return nan;
+    }
     let mode = Mode { flushes: format == Format::Single && !in_shared, ..Mode::plain(format) };
-    let add = |shift: u32| mode.exact(Exact::Add, [old >> shift, operand >> shift, 0]) << shift;
+    let add = |shift: u32| mode.exact(Exact::Add, [operand >> shift, old >> shift, 0]) << shift;
     if let Kind::Pair(_) = ty.kind { add(0) | add(16) } else { add(0) }
 }

@@ -28,7 +28,13 @@ pub fn integer_to_float(from: Type, to: Mode, bits: u64) -> u64 {
 
 /// Rounds to a whole number first if `is_integral`.
 pub fn float_to_float(from: Mode, to: Mode, is_integral: bool, bits: u64) -> u64 {
-    let bits = from.input(bits);
+    let bits = match (from.format, to.format) {
+        (Format::Brain, Format::Single) if !to.flushes && !to.saturates => return bits << 16,
+        (Format::Single, Format::Half) => Mode::plain(from.format).input(bits),
+        // Flushing is an operation, which makes all NaNs one.
+        _ if from.flushes => from.output(from.input(bits), &[]),
+        _ => from.input(bits),
+    };
     let value = from.format.value(bits);
     if value.is_nan() && !to.saturates && [from.format, to.format].contains(&Format::Double) {
         return carry_nan(from.format, to.format, bits);

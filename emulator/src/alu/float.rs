@@ -195,7 +195,19 @@ impl Mode {
             (Format::Double, NEAREST) => native!(f64::from_bits),
             _ => self.soft(operation, [a, b, c]),
         };
-        self.output(result, &[a, b, c])
+        if self.flushes && self.is_tiny(operation, [a, b, c], result) {
+            return self.output(result & self.format.sign(), &[]);
+        }
+        self.output(result, &if operation == Exact::Divide { [a, b, c] } else { [b, c, a] })
+    }
+
+    /// Whether `result` is normal only because it was rounded on the coarser grid of subnormals.
+    fn is_tiny(self, operation: Exact, [a, b, c]: [u64; 3], result: u64) -> bool {
+        let (format, least) = (self.format, 1 << self.format.fraction_bits());
+        let twice = |bits: u64| format.rounded(2.0 * format.value(bits), NEAREST);
+        format.magnitude(result) == least
+            && matches!(operation, Exact::Multiply | Exact::MultiplyAdd | Exact::Divide)
+            && format.magnitude(self.soft(operation, [twice(a), b, twice(c)])) < 2 * least
     }
 
     fn soft(self, operation: Exact, operands: [u64; 3]) -> u64 {

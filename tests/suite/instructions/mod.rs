@@ -61,37 +61,3 @@ fn the_emulator_agrees_with_the_gpu() {
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
-
-#[test]
-#[ignore]
-fn lab() {
-    let forms = form::all();
-    std::fs::write("forms.ptx", form::module(&forms)).unwrap();
-    if let Ok(gpu) = Device::gpu() {
-        std::fs::write("raw.bin", bytemuck::cast_slice(&results(&gpu, &forms).concat())).unwrap();
-        return;
-    }
-    let ours = results(&Device::emulator(), &forms);
-    let raw: Vec<u64> = bytemuck::pod_collect_to_vec(&std::fs::read("raw.bin").unwrap());
-    let lines =
-        forms.iter().zip(raw.chunks(4096)).map(|(form, results)| answer(form, results) + "\n");
-    std::fs::write("h100.txt", lines.collect::<String>()).unwrap();
-    for ((form, ours), theirs) in forms.iter().zip(ours).zip(raw.chunks(4096)) {
-        let bad: Vec<_> = operands::cases(&form.types[1..])
-            .into_iter()
-            .zip(ours)
-            .zip(theirs)
-            .filter(|((_, o), t)| o != *t)
-            .collect();
-        if bad.is_empty() {
-            continue;
-        }
-        println!("{}: {}", form.code, bad.len());
-        for ((c, o), t) in bad
-            .iter()
-            .step_by(bad.len().div_ceil(std::env::var("N").map_or(3, |n| n.parse().unwrap())))
-        {
-            println!("    {:x?} gpu {t:x} emu {o:x}", &c[..form.types.len() - 1]);
-        }
-    }
-}
