@@ -42,7 +42,7 @@ impl FindingKind {
 }
 
 /// One mistake, however many threads make it. It displays like a compiler's error.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
     /// What sort of mistake it is.

@@ -39,6 +39,13 @@ impl fmt::Display for Finding {
     }
 }
 
+/// The same as `Display`, since this is what `unwrap` and a failing `main` show.
+impl fmt::Debug for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "\n{self}\n")
+    }
+}
+
 fn show_site<'a>(mut group: Group<'a>, site: &'a Site) -> Group<'a> {
     let label =
         format!("block {}, thread {} {}", place(site.block), place(site.thread), site.action);

@@ -27,7 +27,7 @@ use bytemuck::Pod;
 /// assert_eq!(Recurrence::combine([2.0, 1.0], [3.0, 4.0]), [6.0, 7.0]);
 /// ```
 pub trait Monoid {
-    /// What is combined: 4 to 64 bytes, aligned to at least 4.
+    /// What is combined. For a whole device, it is 4 to 64 bytes and aligned to at least 4.
     type Item: Pod;
     /// The item that leaves any other unchanged, on either side.
     const IDENTITY: Self::Item;
@@ -41,11 +41,14 @@ pub trait Monoid {
 /// Addition. Integers wrap.
 pub struct Sum<T>(PhantomData<T>);
 
-/// The larger of two unsigned integers. A `Recoding` makes it the minimum or maximum of any type.
+/// The least item. -0.0 is less than +0.0, and a NaN spreads.
+pub struct Min<T>(PhantomData<T>);
+
+/// The greatest item. -0.0 is less than +0.0, and a NaN spreads.
 pub struct Max<T>(PhantomData<T>);
 
 macro_rules! commutative {
-    ($($operator:ident<$item:ty>: $identity:expr, $combine:path;)*) => {$(
+    ($($operator:ident<$item:ty>: $identity:expr, $combine:expr;)*) => {$(
         impl Monoid for $operator<$item> {
             type Item = $item;
             const IDENTITY: $item = $identity;
@@ -59,12 +62,46 @@ macro_rules! commutative {
     )*};
 }
 
-commutative! {
-    Sum<u32>: 0, u32::wrapping_add;
-    Sum<u64>: 0, u64::wrapping_add;
-    // Adding +0.0 would turn -0.0 into +0.0.
-    Sum<f32>: -0.0, core::ops::Add::add;
-    Sum<f64>: -0.0, core::ops::Add::add;
-    Max<u32>: 0, Ord::max;
-    Max<u64>: 0, Ord::max;
+macro_rules! integers {
+    ($($item:ty)*) => {$(
+        commutative! {
+            Sum<$item>: 0, <$item>::wrapping_add;
+            Min<$item>: <$item>::MAX, Ord::min;
+            Max<$item>: <$item>::MIN, Ord::max;
+        }
+    )*};
+}
+
+macro_rules! floats {
+    ($($item:ident)*) => {$(
+        commutative! {
+            // Adding +0.0 would turn -0.0 into +0.0.
+            Sum<$item>: -0.0, core::ops::Add::add;
+            Min<$item>: $item::INFINITY, |a: $item, b: $item| {
+                if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_lt() { a } else { b }
+            };
+            Max<$item>: $item::NEG_INFINITY, |a: $item, b: $item| {
+                if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_gt() { a } else { b }
+            };
+        }
+    )*};
+}
+
+integers!(u32 i32 u64 i64);
+floats!(f32 f64);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn float_extremes_order_the_zeros_and_spread_nans_from_either_side() {
+        for [a, b] in [[-0.0, 0.0], [0.0, -0.0]] {
+            assert!(Min::<f32>::combine(a, b).is_sign_negative());
+            assert!(Max::<f32>::combine(a, b).is_sign_positive());
+        }
+        for [a, b] in [[f64::NAN, 1.0], [1.0, f64::NAN], [-f64::NAN, 1.0], [1.0, -f64::NAN]] {
+            assert!(Min::<f64>::combine(a, b).is_nan() && Max::<f64>::combine(a, b).is_nan());
+        }
+    }
 }

@@ -6,6 +6,9 @@
 use crate::intrinsics::memory::VECTOR_BYTES;
 pub use crate::intrinsics::warp::WARP_SIZE;
 
+/// Room for the collectives' own variables, beside the shared memory that a launch asks for.
+pub const STATIC_SHARED_BYTES: usize = 1024;
+
 /// Threads in a block of the reduction. Memory bounds it: other shapes were within 1%.
 pub const REDUCE_THREADS: u32 = 512;
 /// Blocks of the reduction that must fit a multiprocessor.

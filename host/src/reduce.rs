@@ -95,8 +95,7 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
             arrivals: arrivals.pointer(),
             output: output.pointer(),
         };
-        let launch = Launch::linear(len.div_ceil(span).max(1) as u32, REDUCE_THREADS)
-            .with_shared_bytes(size_of::<kernel::Scratch<O::Output>>());
+        let launch = Launch::linear(len.div_ceil(span).max(1) as u32, REDUCE_THREADS);
         let initial = if len == 0 { &self.recipe.nothing } else { &self.recipe.identity };
         // SAFETY: the arguments were checked, the scratch covers the capacity, and the stream keeps
         // all of them from other use until the kernel has run.

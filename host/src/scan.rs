@@ -4,7 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of};
-use warpwise_kernels::kernels::scan::{self as kernel, Slot};
+use warpwise_kernels::kernels::scan as kernel;
+use warpwise_kernels::look_back_words;
 use warpwise_kernels::tuning::{SCAN_THREADS, Shape};
 
 use crate::backend::Function;
@@ -56,8 +57,8 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
         Error::check_limit("a scan", capacity, kernel::MAX_TILES * Self::TILE as u64)?;
         let recipe = operator.recipe();
         let function = stream.load(recipe.kernels.scan)?;
-        let slots = kernel::slot_count(Self::tiles(capacity) as u64) as usize;
-        let scratch = Scratch::new(stream, [size_of::<O::Output>(), slots * size_of::<Slot>()])?;
+        let words = look_back_words(Self::tiles(capacity));
+        let scratch = Scratch::new(stream, [size_of::<O::Output>(), words * size_of::<u64>()])?;
         scratch.regions().into_iter().try_for_each(Span::zero)?;
         Ok(Self {
             recipe,
@@ -131,12 +132,11 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
             output: output.pointer(),
             len: len as u64,
             total: total.pointer(),
-            slots: slots.pointer(),
-            slot_capacity: (slots.bytes() / size_of::<Slot>()) as u64,
+            scratch: slots.pointer(),
+            scratch_words: (slots.bytes() / size_of::<u64>()) as u64,
             exclusive: (kind == Kind::Exclusive).into(),
         };
-        let launch = Launch::linear(Self::tiles(len) as u32, SCAN_THREADS)
-            .with_shared_bytes(size_of::<kernel::Scratch<O::Output>>());
+        let launch = Launch::linear(Self::tiles(len) as u32, SCAN_THREADS);
         let shows_no_items = kind == Kind::Exclusive || len == 0;
         let default = if shows_no_items { self.recipe.nothing } else { self.recipe.identity };
         let initial = self.initial.unwrap_or(default);

@@ -26,6 +26,7 @@ export -f sanitize racecheck_one
 
 if [ $# -eq 0 ]; then
   for tests in tests/*; do "$tests" --ignored --quiet; done
+  for example in examples/*; do "$example"; done
 fi
 
 # These launch no shipped kernel that the others do not.

@@ -22,7 +22,7 @@ fn matrices(len: usize) -> Vec<[u32; 4]> {
     })
 }
 
-fn ranges(len: usize) -> Vec<[u32; 3]> {
+pub fn ranges(len: usize) -> Vec<[u32; 3]> {
     (1..=len as u32).map(|start| [start, start + 1, JoinRanges::SEAL]).collect()
 }
 

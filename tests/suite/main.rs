@@ -3,6 +3,7 @@
 
 mod arguments;
 mod binary;
+mod blocks;
 mod calls;
 mod cases;
 mod check;

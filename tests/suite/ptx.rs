@@ -4,9 +4,11 @@ use std::fs;
 
 #[test]
 fn the_compiler_does_not_copy_a_barrier_into_two_branches() {
-    let mut kernels = warpwise_test_kernels::PTX.split(".entry ");
-    let kernel = kernels.find(|kernel| kernel.starts_with("barrier_between_branches")).unwrap();
-    assert_eq!(kernel.matches("bar.sync").count(), 1, "{kernel}");
+    for (name, barriers) in [("barrier_between_branches", 1), ("collective_between_branches", 2)] {
+        let mut kernels = warpwise_test_kernels::PTX.split(".entry ");
+        let kernel = kernels.find(|kernel| kernel.starts_with(name)).unwrap();
+        assert_eq!(kernel.matches("bar.sync").count(), barriers, "{kernel}");
+    }
 }
 
 #[test]
@@ -22,5 +24,14 @@ fn every_shipped_kernel_targets_sm_75_and_keeps_its_tile_in_registers() {
             "{path:?}"
         );
         assert!(!ptx.contains(".local"), "{path:?} indexes an array at run time");
+    }
+}
+
+#[test]
+fn the_manual_shows_the_starter_as_it_is() {
+    let manual = include_str!("../../docs/kernels.md");
+    for file in ["Cargo.toml", "build.rs", "kernels/Cargo.toml", "kernels/src/lib.rs", "src/main.rs"] {
+        let path = format!("{}/../examples/starter/{file}", env!("CARGO_MANIFEST_DIR"));
+        assert!(manual.contains(&fs::read_to_string(path).unwrap()), "{file}");
     }
 }

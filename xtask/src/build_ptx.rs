@@ -4,33 +4,61 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use warpwise_build::{Builder, LineInfo};
 use xshell::Shell;
 
-use crate::compiler::{Compiler, Package};
-use crate::ptx::Module;
-
-pub const SHIPPED: Package = Package { name: "warpwise-kernels", features: "entries" };
-pub const TEST_KERNELS: Package = Package { name: "warpwise-test-kernels", features: "" };
-
+/// The crates whose PTX is committed as `kernels.ptx` in their own folder.
+const OTHER_CRATES: [&str; 2] = ["examples/kernels", "tests/kernels"];
 const SHIPPED_DIR: &str = "host/ptx";
-const TEST_KERNELS_FILE: &str = "tests/kernels/kernels.ptx";
 /// Every program that uses warpwise embeds all of the shipped PTX.
 const SHIPPED_BUDGET: usize = 6_000_000;
 
-/// Rewrites the PTX files, or with `check` only fails if any would change.
-pub fn run(shell: &Shell, check: bool) -> Result<()> {
-    let wanted = generate(shell)?;
-    let mut stale = shell.read_dir(SHIPPED_DIR)?;
-    stale.retain(|path| !wanted.contains_key(path));
-    for (path, text) in &wanted {
+/// The path and content of each PTX file.
+type Files = BTreeMap<PathBuf, String>;
+
+/// Builds warpwise's own kernels.
+pub fn workspace(shell: &Shell, check: bool) -> Result<()> {
+    let root = shell.current_dir();
+    let shipped = shipped(&root).line_info(LineInfo::Off).deny_panics().build()?;
+    // A module for each kernel, so that the driver compiles only those that a program uses.
+    let path = |name: &str| root.join(SHIPPED_DIR).join(name).with_extension("ptx");
+    let mut files: Files = shipped.split().map(|(name, text)| (path(name), text)).collect();
+    let size: usize = files.values().map(String::len).sum();
+    ensure!(size <= SHIPPED_BUDGET, "the PTX is {size} bytes, over its budget of {SHIPPED_BUDGET}");
+
+    for folder in OTHER_CRATES.map(|folder| root.join(folder)) {
+        let ptx = Builder::new(&folder).line_info(LineInfo::Relative).build()?;
+        files.insert(folder.join("kernels.ptx"), ptx.to_string());
+    }
+    let mut unwanted = shell.read_dir(SHIPPED_DIR)?;
+    unwanted.retain(|path| !files.contains_key(path));
+    update(shell, &files, unwanted, check)
+}
+
+/// Builds any crate.
+pub fn one(shell: &Shell, builder: &Builder, output: PathBuf, check: bool) -> Result<()> {
+    update(shell, &Files::from([(output, builder.build()?.to_string())]), Vec::new(), check)
+}
+
+pub fn clippy(root: &Path) -> Result<()> {
+    shipped(root).clippy()?;
+    Ok(OTHER_CRATES.iter().try_for_each(|folder| Builder::new(root.join(folder)).clippy())?)
+}
+
+fn shipped(root: &Path) -> Builder {
+    Builder::new(root.join("gpu-kernels")).feature("entries")
+}
+
+/// Writes `files` and removes the `stale` ones, or with `check` only fails if anything would change.
+fn update(shell: &Shell, files: &Files, mut stale: Vec<PathBuf>, check: bool) -> Result<()> {
+    for (path, text) in files {
         if shell.read_file(path).ok().as_ref() != Some(text) {
             stale.push(path.clone());
         }
     }
-
     for path in &stale {
-        let name = path.strip_prefix(shell.current_dir())?.display();
-        match (check, wanted.get(path)) {
+        let name = path.strip_prefix(shell.current_dir()).unwrap_or(path).display();
+        match (check, files.get(path)) {
             (true, _) => eprintln!("stale: {name}"),
             (false, Some(text)) => {
                 shell.write_file(path, text)?;
@@ -44,24 +72,4 @@ pub fn run(shell: &Shell, check: bool) -> Result<()> {
     }
     ensure!(!check || stale.is_empty(), "the committed PTX is stale; run `cargo xtask build-ptx`");
     Ok(())
-}
-
-/// The path and content of every PTX file.
-fn generate(shell: &Shell) -> Result<BTreeMap<PathBuf, String>> {
-    let compiler = Compiler::new(shell)?;
-    let root = shell.current_dir();
-
-    // A module for each kernel, so that the driver compiles only those that a program uses.
-    let shipped = Module::parse(&compiler.emit(&SHIPPED)?)?;
-    let mut files = BTreeMap::new();
-    for kernel in shipped.kernels.chunks(1) {
-        let path = Path::new(SHIPPED_DIR).join(&kernel[0].name).with_extension("ptx");
-        files.insert(root.join(path), shipped.render(kernel));
-    }
-    let size: usize = files.values().map(String::len).sum();
-    ensure!(size <= SHIPPED_BUDGET, "the PTX is {size} bytes, over its budget of {SHIPPED_BUDGET}");
-
-    let tests = Module::parse(&compiler.emit(&TEST_KERNELS)?)?;
-    files.insert(root.join(TEST_KERNELS_FILE), tests.render(&tests.kernels));
-    Ok(files)
 }

@@ -1,23 +1,29 @@
 //! Developer commands: `cargo xtask --help`.
 
 mod build_ptx;
-mod compiler;
 mod pack;
-mod ptx;
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
 use clap::Parser;
+use warpwise_build::{Builder, LineInfo};
 use xshell::Shell;
-
-use compiler::Compiler;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Developer commands for warpwise")]
 enum Command {
-    /// Compile the Rust kernels to the committed PTX
+    /// Compile Rust kernels to PTX
     BuildPtx {
+        /// The folder of any kernel crate [default: all of this workspace's]
+        #[arg(value_name = "CRATE")]
+        folder: Option<PathBuf>,
+        /// Where the PTX goes [default: CRATE/kernels.ptx]
+        #[arg(short, long, requires = "folder")]
+        output: Option<PathBuf>,
+        /// Features of the crate to turn on
+        #[arg(long, requires = "folder", value_delimiter = ',')]
+        features: Vec<String>,
         /// Change nothing, and fail if the committed PTX is stale
         #[arg(long)]
         check: bool,
@@ -35,12 +41,13 @@ fn main() -> Result<()> {
         Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in a workspace"),
     );
     match command {
-        Command::BuildPtx { check } => build_ptx::run(&shell, check),
-        Command::ClippyPtx => {
-            let compiler = Compiler::new(&shell)?;
-            compiler.clippy(&build_ptx::SHIPPED)?;
-            compiler.clippy(&build_ptx::TEST_KERNELS)
+        Command::BuildPtx { folder: None, check, .. } => build_ptx::workspace(&shell, check),
+        Command::BuildPtx { folder: Some(folder), output, features, check } => {
+            let output = path::absolute(output.unwrap_or(folder.join("kernels.ptx")))?;
+            let builder = features.into_iter().fold(Builder::new(folder), Builder::feature);
+            build_ptx::one(&shell, &builder.line_info(LineInfo::Relative), output, check)
         }
+        Command::ClippyPtx => build_ptx::clippy(&shell.current_dir()),
         Command::Pack => pack::run(&shell),
     }
 }

@@ -14,10 +14,19 @@ pub fn run(shell: &Shell) -> Result<()> {
     shell.remove_path(DIST)?;
     let tests = shell.create_dir(format!("{DIST}/tests"))?;
     for (name, path) in executables(shell, &["test", "--no-run", "--lib", "--test=suite"], true)? {
+        if name == "warpwise_examples-lib" {
+            continue;
+        }
         shell.copy_file(path, tests.join(name))?;
     }
-    for (_, path) in executables(shell, &["build", "--bins"], false)? {
-        shell.copy_file(path, DIST)?;
+    let examples = shell.create_dir(format!("{DIST}/examples"))?;
+    for (name, path) in executables(shell, &["build", "--bins", "--examples"], false)? {
+        match name.as_str() {
+            "warpwise-bin" => shell.copy_file(path, DIST)?,
+            // It runs on the emulator alone, and quotes the source.
+            "mistakes-example" => {}
+            _ => shell.copy_file(path, &examples)?,
+        }
     }
     for file in FILES {
         shell.copy_file(file, DIST)?;
@@ -28,7 +37,8 @@ pub fn run(shell: &Shell) -> Result<()> {
 
 /// Runs cargo, and returns the name and path of each test, or of each program, that it built.
 fn executables(shell: &Shell, arguments: &[&str], tests: bool) -> Result<Vec<(String, PathBuf)>> {
-    let packages = ["--package=warpwise", "--package=warpwise-tests"];
+    let packages =
+        ["--package=warpwise", "--package=warpwise-examples", "--package=warpwise-tests"];
     let json = "--message-format=json-render-diagnostics";
     let messages = cmd!(shell, "cargo {arguments...} --release {packages...} {json}").read()?;
     let mut built = Vec::new();

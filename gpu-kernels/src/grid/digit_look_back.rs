@@ -7,6 +7,9 @@
 //! A state is one 64-bit word with its stage in the top byte, so it needs no fence. Stages rise
 //! from pass to pass, so states are cleared only once for a whole sort.
 
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::Atomic;
 use crate::intrinsics::memory::Global;
 use crate::tuning::{DIGITS, SWEEP_LOOK_BACK_BATCH as BATCH};
 
@@ -38,7 +41,7 @@ impl DigitLookBack {
     /// The states of all tiles are in bounds, and no other thread has this tile and digit.
     #[inline(always)]
     pub unsafe fn publish_count(&self, count: u32) {
-        self.state(self.tile).store_relaxed(self.counted | u64::from(count));
+        self.state(self.tile).store(self.counted | u64::from(count), Relaxed);
     }
 
     /// How many keys of earlier tiles have the digit. This tile has `count` more.
@@ -55,7 +58,7 @@ impl DigitLookBack {
             let mut batch = [summed; BATCH];
             for step in 0..BATCH {
                 if (step as u32) < unread {
-                    batch[step] = self.state(unread - 1 - step as u32).load_relaxed();
+                    batch[step] = self.state(unread - 1 - step as u32).load(Relaxed);
                 }
             }
             for step in 0..BATCH {
@@ -70,12 +73,14 @@ impl DigitLookBack {
                 unread -= 1;
             }
         }
-        self.state(self.tile).store_relaxed(summed | (earlier + u64::from(count)));
+        self.state(self.tile).store(summed | (earlier + u64::from(count)), Relaxed);
         earlier
     }
 
+    /// # Safety
+    /// The tile's states are in bounds.
     #[inline(always)]
-    fn state(&self, tile: u32) -> Global<u64> {
-        self.column.at(tile.into()).cast()
+    unsafe fn state(&self, tile: u32) -> Atomic<u64> {
+        self.column.at(tile.into()).cast().atomic()
     }
 }

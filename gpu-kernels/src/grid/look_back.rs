@@ -8,15 +8,16 @@
 //! A node's total travels as 64-bit words, each holding 32 bits of it beside the launch's epoch.
 //! A word vouches for itself, so it needs no fence, and nothing is cleared between launches.
 
-use bytemuck::Pod;
+use core::marker::PhantomData;
+use core::sync::atomic::Ordering::Relaxed;
 
 use crate::intrinsics::bits::{set_word, word, word_count};
-use crate::intrinsics::memory::{Global, Shared, field};
-use crate::intrinsics::thread::{grid_dim_x, sync_threads};
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::grid_dim_x;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::{Monoid, block, warp};
+use crate::{Block, GlobalSlice, Monoid, static_shared};
 
-/// Levels in the tree, and so the warps that a block needs.
+/// Levels in the tree.
 const LEVELS: u32 = 6;
 const LEVEL_BITS: u32 = WARP_SIZE.ilog2();
 /// The most tiles in one launch.
@@ -25,80 +26,120 @@ pub const MAX_TILES: u64 = 1 << (LEVELS * LEVEL_BITS);
 pub const RETAG_PERIOD: u32 = 1 << 30;
 
 /// A cache line for each node: polling one next to another that is being written is slow.
-pub type Slot = [u64; 16];
+type Slot = [u64; SLOT_WORDS];
+const SLOT_WORDS: usize = 16;
 
-/// The slots that `tiles` tiles need: one for the ticket counter, and one for each node.
-pub const fn slot_count(tiles: u64) -> u64 {
-    1 + tiles + tiles / (WARP_SIZE as u64 - 1)
+/// The `u64`s of scratch that a [`LookBack`] needs for this many blocks.
+pub const fn look_back_words(blocks: usize) -> usize {
+    // A slot for the ticket counter, and one for each node.
+    (1 + blocks + blocks / (WARP_SIZE as usize - 1)) * SLOT_WORDS
 }
 
-/// The shared memory of a look-back.
-#[repr(C)]
-pub struct Scratch<T> {
-    ticket: u64,
-    levels: [T; LEVELS as usize],
-}
-
-/// One block's part in a look-back.
-pub struct LookBack<T> {
-    /// The tile that this block must process.
-    pub tile: u32,
+/// A scan across the blocks of one launch, however many there are.
+///
+/// Each block takes a tile, works out its total, and learns what all earlier tiles add up to. The
+/// grouping does not depend on timing, so float sums repeat bit for bit.
+///
+/// ```
+/// use warpwise_kernels::{Block, GlobalSlice, LookBack, Sum, kernel};
+///
+/// #[kernel]
+/// unsafe fn offsets(block: Block, counts: GlobalSlice<u32>, scratch: GlobalSlice<u64>) {
+///     let look_back = LookBack::<Sum<u32>>::begin(block, scratch);
+///     let index = look_back.tile() * block.threads() + block.thread();
+///     let in_tile = block.scan::<Sum<u32>>(counts.get(index).unwrap_or(0));
+///     let earlier_tiles = look_back.prefix(in_tile.total);
+///     if index < counts.len() {
+///         counts.write(index, earlier_tiles + in_tile.prefix);
+///     }
+/// }
+/// ```
+#[must_use = "later tiles wait until this one has called `prefix`"]
+pub struct LookBack<M> {
+    block: Block,
+    tile: u32,
     epoch: u32,
     nodes: Global<Slot>,
-    scratch: Shared<Scratch<T>>,
+    operator: PhantomData<M>,
 }
 
-impl<T: Pod> LookBack<T> {
+impl<M: Monoid> LookBack<M> {
     /// Gives this block the next tile. Every earlier tile then belongs to a running block.
     ///
-    /// # Safety
-    /// Every thread of the grid calls this once, then [`Self::prefix`]. Blocks have at least
-    /// `LEVELS` warps, and leave `scratch` alone. `slots` holds `capacity` slots, at least
-    /// `slot_count` of the grid, which were zeroed once and since used only by finished look-backs.
+    /// Every thread of the grid calls this once, and then [`Self::prefix`]. `scratch` is zeroed
+    /// before its first launch, and is ready for another as soon as one has ended.
+    ///
+    /// # Panics
+    /// If `scratch` is shorter than [`look_back_words`], or the grid has more than one axis or
+    /// more than 2^30 blocks.
     #[inline(always)]
-    pub unsafe fn begin(slots: Global<Slot>, capacity: u64, scratch: Shared<Scratch<T>>) -> Self {
-        const { assert!(2 * size_of::<T>() <= size_of::<Slot>(), "an item is at most 64 bytes") };
+    pub fn begin(block: Block, scratch: GlobalSlice<u64>) -> Self {
+        assert!(block.count() == grid_dim_x() as usize && u64::from(grid_dim_x()) <= MAX_TILES);
+        assert!(scratch.len() >= look_back_words(block.count()));
+        // SAFETY: that was just checked.
+        unsafe { Self::begin_unchecked(block, scratch.pointer(0), scratch.len() as u64) }
+    }
+
+    /// # Safety
+    /// [`Self::begin`] would not panic with the `words` at `scratch`.
+    #[inline(always)]
+    pub(crate) unsafe fn begin_unchecked(block: Block, scratch: Global<u64>, words: u64) -> Self {
+        const { assert!(word_count::<M::Item>() <= SLOT_WORDS, "an item is at most 64 bytes") };
         // The counter holds the finished launches in its upper half, and the tickets below.
-        let counter = slots.cast::<u64>();
-        let nodes = slots.at(1);
+        let counter = scratch;
+        let nodes = scratch.cast::<Slot>().at(1);
         let epoch_of = |ticket: u64| ((ticket >> 32) as u32).wrapping_add(1);
-        let ticket = block::broadcast(field!(scratch, Scratch<T>, ticket), || {
-            let ticket = counter.fetch_add(1);
+        let ticket = block.broadcast(static_shared!(ticket: u64), || {
+            let ticket = counter.atomic().fetch_add(1, Relaxed);
             if ticket as u32 == grid_dim_x() - 1 {
                 let epoch = epoch_of(ticket);
                 // The last ticket comes after all others.
                 counter.write(tagged(epoch, 0));
                 if epoch.is_multiple_of(RETAG_PERIOD) {
-                    retag(nodes, capacity - 1, epoch);
+                    retag(nodes.cast(), scratch.at(words), epoch);
                 }
             }
             ticket
         });
-        Self { tile: ticket as u32, epoch: epoch_of(ticket), nodes, scratch }
+        Self { block, tile: ticket as u32, epoch: epoch_of(ticket), nodes, operator: PhantomData }
+    }
+
+    /// The tile that this block must process, in place of the one with its own index.
+    #[inline(always)]
+    pub fn tile(&self) -> usize {
+        self.tile as usize
     }
 
     /// Publishes this tile's `total`, and returns the totals of all earlier tiles, combined.
     ///
-    /// # Safety
-    /// The whole block calls this once, with the same `total`.
+    /// The whole block calls this, with the same `total`.
     #[inline(always)]
-    pub unsafe fn prefix<M: Monoid<Item = T>>(&self, total: T) -> T {
-        let levels = field!(self.scratch, Scratch<T>, levels);
-        if warp_id() < LEVELS {
-            let siblings = match warp_id() {
-                0 => self.publish_upward::<M>(total),
-                level => self.earlier_siblings::<M>(level),
-            };
-            if lane_id() == 0 {
-                levels.item(warp_id()).write(siblings);
+    pub fn prefix(self, total: M::Item) -> M::Item {
+        let levels = static_shared!(levels: [M::Item; LEVELS as usize]);
+        // SAFETY: the scratch covers the grid, and a barrier parts the writes from the reads.
+        unsafe {
+            // A warp for each level, as far as there are warps.
+            let mut level = warp_id();
+            while level < LEVELS {
+                let siblings = match level {
+                    0 => self.publish_upward(total),
+                    _ => self.earlier_siblings(level),
+                };
+                if lane_id() == 0 {
+                    levels.item(level).write(siblings);
+                }
+                if self.block.warps() >= LEVELS {
+                    break;
+                }
+                level += self.block.warps();
             }
+            self.block.sync();
+            let mut prefix = levels.item(0).read();
+            for level in 1..LEVELS {
+                prefix = M::combine(levels.item(level).read(), prefix);
+            }
+            prefix
         }
-        sync_threads();
-        let mut prefix = levels.item(0).read();
-        for level in 1..LEVELS {
-            prefix = M::combine(levels.item(level).read(), prefix);
-        }
-        prefix
     }
 
     /// Publishes every node that ends with this tile, and returns the tile's earlier siblings.
@@ -106,21 +147,22 @@ impl<T: Pod> LookBack<T> {
     /// # Safety
     /// One whole warp of the block calls this.
     #[inline(always)]
-    unsafe fn publish_upward<M: Monoid<Item = T>>(&self, mut total: T) -> T {
+    unsafe fn publish_upward(&self, mut total: M::Item) -> M::Item {
         let mut leaf_siblings = M::IDENTITY;
         let mut level = 0;
         loop {
             if lane_id() == 0 {
                 let words = self.node(level, self.ancestor(level));
-                for index in 0..word_count::<T>() {
-                    words.at(index as u64).store_relaxed(tagged(self.epoch, word(&total, index)));
+                for index in 0..word_count::<M::Item>() {
+                    let word = tagged(self.epoch, word(&total, index));
+                    words.at(index as u64).atomic().store(word, Relaxed);
                 }
             }
             let ends_parent = self.ancestor(level) % WARP_SIZE == WARP_SIZE - 1;
             if level > 0 && !ends_parent {
                 return leaf_siblings;
             }
-            let siblings = self.earlier_siblings::<M>(level);
+            let siblings = self.earlier_siblings(level);
             if level == 0 {
                 leaf_siblings = siblings;
             }
@@ -137,7 +179,7 @@ impl<T: Pod> LookBack<T> {
     /// # Safety
     /// The whole warp calls this.
     #[inline(always)]
-    unsafe fn earlier_siblings<M: Monoid<Item = T>>(&self, level: u32) -> T {
+    unsafe fn earlier_siblings(&self, level: u32) -> M::Item {
         let ancestor = self.ancestor(level);
         let sibling = ancestor - ancestor % WARP_SIZE + lane_id();
         let mut total = M::IDENTITY;
@@ -145,8 +187,8 @@ impl<T: Pod> LookBack<T> {
             let words = self.node(level, sibling);
             loop {
                 let mut is_published = true;
-                for index in 0..word_count::<T>() {
-                    let seen = words.at(index as u64).load_relaxed();
+                for index in 0..word_count::<M::Item>() {
+                    let seen = words.at(index as u64).atomic().load(Relaxed);
                     is_published &= (seen >> 32) as u32 == self.epoch;
                     set_word(&mut total, index, seen as u32);
                 }
@@ -155,7 +197,7 @@ impl<T: Pod> LookBack<T> {
                 }
             }
         }
-        warp::reduce::<M>(total)
+        self.block.warp().reduce::<M>(total)
     }
 
     /// The index, within `level`, of the node above this tile.
@@ -185,15 +227,14 @@ fn tagged(epoch: u32, payload: u32) -> u64 {
 /// Moves every word of an older launch to the epoch before this one.
 ///
 /// # Safety
-/// `count` slots at `nodes` are in bounds, and accessed only atomically.
+/// The words from `word` up to `end` are in bounds, and accessed only atomically.
 #[inline(always)]
-unsafe fn retag(nodes: Global<Slot>, count: u64, epoch: u32) {
-    let mut word = nodes.cast::<u64>();
-    while word.address() < nodes.at(count).address() {
-        let seen = word.load_relaxed();
+unsafe fn retag(mut word: Global<u64>, end: Global<u64>, epoch: u32) {
+    while word.address() < end.address() {
+        let seen = word.atomic().load(Relaxed);
         if (seen >> 32) as u32 != epoch {
             // Fails, as it should, if a tile has just published here.
-            word.compare_and_swap(seen, tagged(epoch.wrapping_sub(1), 0));
+            word.atomic().compare_and_swap(seen, tagged(epoch.wrapping_sub(1), 0), Relaxed);
         }
         word = word.at(1);
     }

@@ -1,10 +1,171 @@
-//! Atomic accesses: at block scope in shared memory, at device scope in global memory.
-//! They are relaxed unless their name gives an ordering.
+//! Atomic accesses and fences: at block scope in shared memory, at device scope in global memory.
 
-use super::memory::{Global, Shared};
+use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
+
+use super::memory::Shared;
+
+/// The address of a word. After inlining, the variant is a constant.
+#[derive(Clone, Copy)]
+pub enum Place {
+    // As wide as the other, or LLVM keeps the enum in local memory.
+    Shared(u64),
+    Global(u64),
+}
+
+/// A read-modify-write with one operand.
+#[derive(Clone, Copy)]
+pub enum Update {
+    Add,
+    AddFloat,
+    MinUnsigned,
+    MinSigned,
+    MaxUnsigned,
+    MaxSigned,
+    And,
+    Or,
+    Xor,
+    Swap,
+}
+
+/// The instruction `$before.SCOPE.SPACE$after`, with the operand `address`.
+macro_rules! scoped {
+    ($place:expr, $before:literal, $after:expr, $($operands:tt)*) => {
+        match $place {
+            Place::Shared(address) => {
+                ptx!(concat!($before, ".cta.shared", $after), $($operands)*, address = in(reg32) address as u32)
+            }
+            Place::Global(address) => {
+                ptx!(concat!($before, ".gpu.global", $after), $($operands)*, address = in(reg64) address)
+            }
+        }
+    };
+}
+
+/// An `atom` instruction in any ordering.
+macro_rules! atom {
+    ($place:expr, $order:expr, $($rest:tt)*) => {{
+        $place.fence_if_sequential($order);
+        match $order {
+            Relaxed => scoped!($place, "atom.relaxed", $($rest)*),
+            Acquire => scoped!($place, "atom.acquire", $($rest)*),
+            Release => scoped!($place, "atom.release", $($rest)*),
+            _ => scoped!($place, "atom.acq_rel", $($rest)*),
+        }
+    }};
+}
+
+/// Accesses to words of one width.
+///
+/// # Safety
+/// For each function, the word at `place` is in bounds and aligned.
+pub trait Word: Sized {
+    unsafe fn load(place: Place, order: Ordering) -> Self;
+    unsafe fn store(self, place: Place, order: Ordering);
+    unsafe fn update(self, update: Update, place: Place, order: Ordering) -> Self;
+    unsafe fn swap_if(self, expected: Self, place: Place, order: Ordering) -> Self;
+}
+
+macro_rules! word {
+    ($word:ty, $bits:literal, $register:ident) => {
+        impl Word for $word {
+            #[inline(always)]
+            unsafe fn load(place: Place, order: Ordering) -> Self {
+                let value;
+                place.fence_if_sequential(order);
+                macro_rules! load {
+                    ($name:literal) => {
+                        scoped!(place, $name, concat!(".b", $bits, " {}, [{address}];"), out($register) value)
+                    };
+                }
+                match order {
+                    Relaxed => load!("ld.relaxed"),
+                    Acquire | SeqCst => load!("ld.acquire"),
+                    _ => panic!("a load cannot release"),
+                }
+                value
+            }
+
+            #[inline(always)]
+            unsafe fn store(self, place: Place, order: Ordering) {
+                place.fence_if_sequential(order);
+                macro_rules! store {
+                    ($name:literal) => {
+                        scoped!(place, $name, concat!(".b", $bits, " [{address}], {};"), in($register) self)
+                    };
+                }
+                match order {
+                    Relaxed | SeqCst => store!("st.relaxed"),
+                    Release => store!("st.release"),
+                    _ => panic!("a store cannot acquire"),
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn update(self, update: Update, place: Place, order: Ordering) -> Self {
+                let old;
+                macro_rules! update {
+                    ($name:literal) => {
+                        atom!(
+                            place, order, concat!($name, $bits, " {}, [{address}], {};"),
+                            out($register) old, in($register) self
+                        )
+                    };
+                }
+                match update {
+                    Update::Add => update!(".add.u"),
+                    Update::AddFloat => update!(".add.f"),
+                    Update::MinUnsigned => update!(".min.u"),
+                    Update::MinSigned => update!(".min.s"),
+                    Update::MaxUnsigned => update!(".max.u"),
+                    Update::MaxSigned => update!(".max.s"),
+                    Update::And => update!(".and.b"),
+                    Update::Or => update!(".or.b"),
+                    Update::Xor => update!(".xor.b"),
+                    Update::Swap => update!(".exch.b"),
+                }
+                old
+            }
+
+            #[inline(always)]
+            unsafe fn swap_if(self, expected: Self, place: Place, order: Ordering) -> Self {
+                let old;
+                atom!(
+                    place, order, concat!(".cas.b", $bits, " {}, [{address}], {}, {};"),
+                    out($register) old, in($register) expected, in($register) self
+                );
+                old
+            }
+        }
+    };
+}
+
+word!(u32, "32", reg32);
+word!(u64, "64", reg64);
+
+impl Place {
+    /// Counts a `u32` up to `last` and then wraps it to 0. Returns what was there.
+    ///
+    /// # Safety
+    /// The word is in bounds and aligned.
+    #[inline(always)]
+    pub unsafe fn fetch_inc(self, last: u32, order: Ordering) -> u32 {
+        let old;
+        atom!(self, order, ".inc.u32 {}, [{address}], {};", out(reg32) old, in(reg32) last);
+        old
+    }
+
+    #[inline(always)]
+    fn fence_if_sequential(self, order: Ordering) {
+        match (order, self) {
+            (SeqCst, Self::Shared(_)) => block_fence(),
+            (SeqCst, Self::Global(_)) => device_fence(),
+            _ => {}
+        }
+    }
+}
 
 impl Shared<u32> {
-    /// Adds 1.
+    /// Adds 1, relaxed.
     ///
     /// # Safety
     /// The word is in bounds and initialised, and every concurrent access to it is atomic.
@@ -14,82 +175,16 @@ impl Shared<u32> {
     }
 }
 
-impl Global<u32> {
-    /// Counts up to `last` and then wraps to 0, returning what was there.
-    ///
-    /// # Safety
-    /// The word is in bounds and initialised, and every concurrent access to it is atomic.
-    #[inline(always)]
-    pub unsafe fn fetch_inc(self, last: u32) -> u32 {
-        let old;
-        ptx!(
-            "atom.relaxed.gpu.global.inc.u32 {}, [{}], {};",
-            out(reg32) old, in(reg64) self.address(), in(reg32) last
-        );
-        old
-    }
-
-    /// `fetch_inc` that also acquires and releases.
-    ///
-    /// # Safety
-    /// As for `fetch_inc`.
-    #[inline(always)]
-    pub unsafe fn fetch_inc_acqrel(self, last: u32) -> u32 {
-        let old;
-        ptx!(
-            "atom.acq_rel.gpu.global.inc.u32 {}, [{}], {};",
-            out(reg32) old, in(reg64) self.address(), in(reg32) last
-        );
-        old
-    }
+/// Orders this thread's memory accesses, as the threads of its block see them.
+#[inline(always)]
+pub fn block_fence() {
+    // SAFETY: only orders.
+    unsafe { ptx!("fence.sc.cta;") }
 }
 
-impl Global<u64> {
-    /// Loads the word.
-    ///
-    /// # Safety
-    /// The word is in bounds and initialised, and every concurrent access to it is atomic.
-    #[inline(always)]
-    pub unsafe fn load_relaxed(self) -> u64 {
-        let value;
-        ptx!("ld.relaxed.gpu.global.b64 {}, [{}];", out(reg64) value, in(reg64) self.address());
-        value
-    }
-
-    /// Stores the word.
-    ///
-    /// # Safety
-    /// The word is in bounds, and every concurrent access to it is atomic.
-    #[inline(always)]
-    pub unsafe fn store_relaxed(self, value: u64) {
-        ptx!("st.relaxed.gpu.global.b64 [{}], {};", in(reg64) self.address(), in(reg64) value);
-    }
-
-    /// Adds `value`, and returns what was there.
-    ///
-    /// # Safety
-    /// As for `load_relaxed`.
-    #[inline(always)]
-    pub unsafe fn fetch_add(self, value: u64) -> u64 {
-        let old;
-        ptx!(
-            "atom.relaxed.gpu.global.add.u64 {}, [{}], {};",
-            out(reg64) old, in(reg64) self.address(), in(reg64) value
-        );
-        old
-    }
-
-    /// Stores `new` if the word is `expected`, and returns what was there.
-    ///
-    /// # Safety
-    /// As for `load_relaxed`.
-    #[inline(always)]
-    pub unsafe fn compare_and_swap(self, expected: u64, new: u64) -> u64 {
-        let old;
-        ptx!(
-            "atom.relaxed.gpu.global.cas.b64 {}, [{}], {}, {};",
-            out(reg64) old, in(reg64) self.address(), in(reg64) expected, in(reg64) new
-        );
-        old
-    }
+/// Orders this thread's memory accesses, as all threads of the GPU see them.
+#[inline(always)]
+pub fn device_fence() {
+    // SAFETY: only orders.
+    unsafe { ptx!("fence.sc.gpu;") }
 }

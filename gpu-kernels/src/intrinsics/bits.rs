@@ -2,29 +2,41 @@
 
 use bytemuck::Pod;
 
-/// The number of 32-bit words in a `T`. Any other size fails to compile.
+/// The 32-bit words that hold a `T`.
 #[inline(always)]
 pub const fn word_count<T>() -> usize {
-    const { assert!(size_of::<T>().is_multiple_of(4), "an item is a whole number of 32-bit words") };
-    size_of::<T>() / 4
+    size_of::<T>().div_ceil(4)
 }
 
-/// The word of `value` at `index`, or 0 past its end.
+/// The word of `value` at `index`, with zeros past its end.
 #[inline(always)]
 pub fn word<T: Pod>(value: &T, index: usize) -> u32 {
-    if index >= word_count::<T>() {
-        return 0;
+    let bytes = (&raw const *value).cast::<u8>();
+    let mut word = [0; 4];
+    // SAFETY: only bytes inside `value` are read, and every byte of a `Pod` is initialised.
+    unsafe {
+        if index < size_of::<T>() / 4 {
+            return bytes.cast::<u32>().add(index).read_unaligned();
+        } else if index < word_count::<T>() {
+            bytes.add(4 * index).copy_to_nonoverlapping(word.as_mut_ptr(), size_of::<T>() % 4);
+        }
     }
-    // SAFETY: the word lies inside `value`, and every byte of a `Pod` is initialised.
-    unsafe { (&raw const *value).cast::<u32>().add(index).read_unaligned() }
+    u32::from_ne_bytes(word)
 }
 
-/// Replaces the word of `value` at `index`, if there is one.
+/// Replaces the word of `value` at `index`, as far as there is one.
 #[inline(always)]
 pub fn set_word<T: Pod>(value: &mut T, index: usize, word: u32) {
-    if index < word_count::<T>() {
-        // SAFETY: the word lies inside `value`, and any bits make a valid `Pod`.
-        unsafe { (&raw mut *value).cast::<u32>().add(index).write_unaligned(word) }
+    let bytes = (&raw mut *value).cast::<u8>();
+    // SAFETY: only bytes inside `value` are written, and any bits make a valid `Pod`.
+    unsafe {
+        if index < size_of::<T>() / 4 {
+            bytes.cast::<u32>().add(index).write_unaligned(word);
+        } else if index < word_count::<T>() {
+            bytes
+                .add(4 * index)
+                .copy_from_nonoverlapping((&raw const word).cast(), size_of::<T>() % 4);
+        }
     }
 }
 

@@ -7,16 +7,16 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bits::{set_word, word, word_count};
+use super::bits::{set_word, word};
 
 /// Bytes in the widest access.
 pub const VECTOR_BYTES: usize = 16;
 /// Bytes in a cache line.
 pub const LINE_BYTES: u32 = 128;
 
-/// The widest access, in words, that divides `bytes`.
-const fn access_words(bytes: usize) -> usize {
-    1 << (bytes | VECTOR_BYTES).trailing_zeros().saturating_sub(2)
+/// The widest access that divides `bytes`.
+const fn access_bytes(bytes: usize) -> usize {
+    1 << (bytes | VECTOR_BYTES).trailing_zeros()
 }
 
 macro_rules! pointer {
@@ -69,7 +69,7 @@ macro_rules! pointer {
             /// The item is in bounds, aligned, initialised, and not being written.
             #[inline(always)]
             pub unsafe fn read(self) -> T {
-                self.load(access_words(align_of::<T>()))
+                self.load(access_bytes(align_of::<T>()))
             }
 
             /// Stores the item.
@@ -78,7 +78,7 @@ macro_rules! pointer {
             /// The item is in bounds, aligned, and not being read or written.
             #[inline(always)]
             pub unsafe fn write(self, value: T) {
-                self.store(value, access_words(align_of::<T>()));
+                self.store(value, access_bytes(align_of::<T>()));
             }
 
             /// Loads the item with the widest accesses that divide its size.
@@ -87,7 +87,7 @@ macro_rules! pointer {
             /// As for `read`, and the address is a multiple of that width.
             #[inline(always)]
             pub unsafe fn read_vector(self) -> T {
-                self.load(access_words(size_of::<T>()))
+                self.load(access_bytes(size_of::<T>()))
             }
 
             /// Stores the item with the widest accesses that divide its size.
@@ -96,23 +96,32 @@ macro_rules! pointer {
             /// As for `write`, and the address is a multiple of that width.
             #[inline(always)]
             pub unsafe fn write_vector(self, value: T) {
-                self.store(value, access_words(size_of::<T>()));
+                self.store(value, access_bytes(size_of::<T>()));
             }
 
             /// # Safety
-            /// As for `read`, and the address is a multiple of `width` words.
+            /// As for `read`, and the address is a multiple of `width` bytes.
             #[inline(always)]
             unsafe fn load(self, width: usize) -> T {
                 let mut value = T::zeroed();
-                for access in 0..word_count::<T>() / width {
-                    let address = self.cast::<u32>().at((access * width) as $address).address;
+                for access in 0..size_of::<T>() / width {
+                    let offset = access * width;
+                    let address = self.cast::<u8>().at(offset as $address).address;
                     let mut words = [0; 4];
                     match width {
                         1 => ptx!(
+                            concat!("ld.", $space, ".u8 {}, [{}];"),
+                            out(reg32) words[0], in($register) address
+                        ),
+                        2 => ptx!(
+                            concat!("ld.", $space, ".u16 {}, [{}];"),
+                            out(reg32) words[0], in($register) address
+                        ),
+                        4 => ptx!(
                             concat!("ld.", $space, ".b32 {}, [{}];"),
                             out(reg32) words[0], in($register) address
                         ),
-                        2 => {
+                        8 => {
                             let pair: u64;
                             ptx!(
                                 concat!("ld.", $space, ".b64 {}, [{}];"),
@@ -126,26 +135,38 @@ macro_rules! pointer {
                             out(reg32) words[2], out(reg32) words[3], in($register) address
                         ),
                     }
-                    for index in 0..width {
-                        set_word(&mut value, access * width + index, words[index]);
+                    if offset % 4 != 0 {
+                        words[0] = words[0] << (offset % 4 * 8) | word(&value, offset / 4);
+                    }
+                    for index in 0..width.div_ceil(4) {
+                        set_word(&mut value, offset / 4 + index, words[index]);
                     }
                 }
                 value
             }
 
             /// # Safety
-            /// As for `write`, and the address is a multiple of `width` words.
+            /// As for `write`, and the address is a multiple of `width` bytes.
             #[inline(always)]
             unsafe fn store(self, value: T, width: usize) {
-                for access in 0..word_count::<T>() / width {
-                    let address = self.cast::<u32>().at((access * width) as $address).address;
-                    let word = |index: usize| word(&value, access * width + index);
+                for access in 0..size_of::<T>() / width {
+                    let offset = access * width;
+                    let address = self.cast::<u8>().at(offset as $address).address;
+                    let word = |index: usize| word(&value, offset / 4 + index) >> (offset % 4 * 8);
                     match width {
                         1 => ptx!(
-                            concat!("st.", $space, ".b32 [{}], {};"),
+                            concat!("st.", $space, ".u8 [{}], {};"),
                             in($register) address, in(reg32) word(0)
                         ),
                         2 => ptx!(
+                            concat!("st.", $space, ".u16 [{}], {};"),
+                            in($register) address, in(reg32) word(0)
+                        ),
+                        4 => ptx!(
+                            concat!("st.", $space, ".b32 [{}], {};"),
+                            in($register) address, in(reg32) word(0)
+                        ),
+                        8 => ptx!(
                             concat!("st.", $space, ".b64 [{}], {};"),
                             in($register) address, in(reg64) u64::from(word(1)) << 32 | u64::from(word(0))
                         ),
@@ -185,7 +206,7 @@ impl<T> Global<T> {
     /// Whether `read_vector` and `write_vector` may be used at this address.
     #[inline(always)]
     pub const fn is_vector_aligned(self) -> bool {
-        self.address & (4 * access_words(size_of::<T>()) as u64 - 1) == 0
+        self.address & (access_bytes(size_of::<T>()) as u64 - 1) == 0
     }
 
     /// Starts moving the cache line at this address into L2.
@@ -216,7 +237,7 @@ impl<T, const N: usize> Shared<[T; N]> {
 
 /// A pointer to one field of a struct in shared memory: `field!(pointer, Struct, name)`.
 macro_rules! field {
-    ($pointer:expr, $struct:ty, $field:ident) => {
+    ($pointer:expr, $struct:ty, $field:tt) => {
         $pointer.project(core::mem::offset_of!($struct, $field), |whole: &$struct| &whole.$field)
     };
 }
@@ -231,4 +252,42 @@ pub fn dynamic_shared_mem<T>() -> Shared<T> {
     // SAFETY: takes an address without using it.
     unsafe { ptx!("mov.u32 {}, dynamic_shared;", out(reg32) address) };
     Shared::new(address)
+}
+
+/// The size of the shared memory that the launch asked for.
+#[inline(always)]
+pub fn dynamic_shared_bytes() -> u32 {
+    let bytes;
+    // SAFETY: reads a special register.
+    unsafe { ptx!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes) };
+    bytes
+}
+
+/// A [`Shared`] pointer to a variable of the block, which the PTX builder declares: one for each
+/// place in the source, size and alignment.
+#[doc(hidden)]
+#[macro_export]
+#[cfg_attr(target_arch = "nvptx64", allow_internal_unstable(asm_experimental_arch))]
+macro_rules! static_shared {
+    ($name:ident: $type:ty) => {{
+        let address: u32;
+        #[cfg(target_arch = "nvptx64")]
+        #[allow(unused_unsafe)]
+        // SAFETY: takes an address without using it.
+        unsafe {
+            ::core::arch::asm!(
+                concat!(
+                    "mov.u32 {}, __shared(", module_path!(), ", ", stringify!($name), ", ",
+                    line!(), ":", column!(), ", {}, {});"
+                ),
+                out(reg32) address, const align_of::<$type>(), const size_of::<$type>(),
+                options(pure, nomem, nostack),
+            )
+        };
+        #[cfg(not(target_arch = "nvptx64"))]
+        {
+            address = 0;
+        }
+        $crate::kernels::Shared::<$type>::new(address)
+    }};
 }

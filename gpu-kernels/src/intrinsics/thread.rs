@@ -3,32 +3,38 @@
 #[cfg(target_arch = "nvptx64")]
 use core::arch::nvptx;
 
-/// This thread's index in its block.
-#[inline(always)]
-pub fn thread_idx_x() -> u32 {
-    // SAFETY: reads a special register.
-    gpu_only!(unsafe { nvptx::_thread_idx_x() })
+macro_rules! registers {
+    ($($doc:literal: $($name:ident = $intrinsic:ident),*;)*) => {$($(
+        #[doc = $doc]
+        #[inline(always)]
+        pub fn $name() -> u32 {
+            // SAFETY: reads a special register.
+            gpu_only!(unsafe { nvptx::$intrinsic() })
+        }
+    )*)*};
 }
 
-/// This block's index in the grid.
-#[inline(always)]
-pub fn block_idx_x() -> u32 {
-    // SAFETY: reads a special register.
-    gpu_only!(unsafe { nvptx::_block_idx_x() })
+registers! {
+    "This thread's place in its block, along one axis.":
+        thread_idx_x = _thread_idx_x, thread_idx_y = _thread_idx_y, thread_idx_z = _thread_idx_z;
+    "This block's place in the grid, along one axis.":
+        block_idx_x = _block_idx_x, block_idx_y = _block_idx_y, block_idx_z = _block_idx_z;
+    "The threads of a block along one axis.":
+        block_dim_x = _block_dim_x, block_dim_y = _block_dim_y, block_dim_z = _block_dim_z;
+    "The blocks of the grid along one axis.":
+        grid_dim_x = _grid_dim_x, grid_dim_y = _grid_dim_y, grid_dim_z = _grid_dim_z;
 }
 
-/// The number of threads in a block.
+/// This thread's index in its block, with x counting fastest as it does in warps.
 #[inline(always)]
-pub fn block_dim_x() -> u32 {
-    // SAFETY: reads a special register.
-    gpu_only!(unsafe { nvptx::_block_dim_x() })
+pub fn thread_rank() -> u32 {
+    thread_idx_x() + block_dim_x() * (thread_idx_y() + block_dim_y() * thread_idx_z())
 }
 
-/// The number of blocks in the grid.
+/// The threads of a block.
 #[inline(always)]
-pub fn grid_dim_x() -> u32 {
-    // SAFETY: reads a special register.
-    gpu_only!(unsafe { nvptx::_grid_dim_x() })
+pub fn block_threads() -> u32 {
+    block_dim_x() * block_dim_y() * block_dim_z()
 }
 
 /// Waits for the whole block, and orders its earlier memory accesses before its later ones.
@@ -38,6 +44,13 @@ pub fn grid_dim_x() -> u32 {
 #[inline(always)]
 pub unsafe fn sync_threads() {
     gpu_only!(nvptx::_syncthreads())
+}
+
+/// Suspends this thread for about this long.
+#[inline(always)]
+pub fn nanosleep(nanoseconds: u32) {
+    // SAFETY: only waits.
+    unsafe { ptx!("nanosleep.u32 {};", in(reg32) nanoseconds) }
 }
 
 /// Asks for few enough registers that `BLOCKS` blocks of `THREADS` fit a multiprocessor.

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{bits, thread::thread_idx_x};
+use super::{bits, thread::thread_rank};
 
 /// Lanes in a warp.
 pub const WARP_SIZE: u32 = 32;
@@ -23,16 +23,16 @@ unsafe extern "unadjusted" {
     fn bar_warp_sync(mask: u32);
 }
 
-/// This thread's index in its warp, in a one-dimensional block.
+/// This thread's index in its warp.
 #[inline(always)]
 pub fn lane_id() -> u32 {
-    thread_idx_x() % WARP_SIZE
+    thread_rank() % WARP_SIZE
 }
 
-/// This warp's index in a one-dimensional block.
+/// This warp's index in its block.
 #[inline(always)]
 pub fn warp_id() -> u32 {
-    thread_idx_x() / WARP_SIZE
+    thread_rank() / WARP_SIZE
 }
 
 /// Waits for the lanes of `mask`, and orders their earlier memory accesses before their later ones.

@@ -85,28 +85,34 @@ macro_rules! scan_and_reduce {
     };
 }
 
-/// Defines a kernel, whose contract is that of the function that its body calls. On the host it is
-/// only type-checked.
+/// Defines a kernel. On the host it is an ordinary function, so that it is type-checked.
 #[doc(hidden)]
 #[macro_export]
 #[cfg_attr(target_arch = "nvptx64", allow_internal_unstable(abi_ptx))]
 macro_rules! entry {
+    // What `#[kernel]` expands to.
+    ($(#[$attribute:meta])* $visibility:vis fn $function:ident[$name:expr] $parameters:tt $body:block) => {
+        $(#[$attribute])*
+        #[cfg(target_arch = "nvptx64")]
+        #[unsafe(export_name = $name)]
+        // A zero-sized argument takes no parameter slot, and a slice takes one of 16 bytes.
+        #[allow(improper_ctypes_definitions, clippy::missing_safety_doc)]
+        $visibility unsafe extern "ptx-kernel" fn $function $parameters $body
+
+        $(#[$attribute])*
+        #[cfg(not(target_arch = "nvptx64"))]
+        #[allow(dead_code, clippy::missing_safety_doc)]
+        $visibility unsafe fn $function $parameters $body
+    };
+    // A kernel with a computed name, whose contract is that of the function that its body calls.
     ($name:expr, |$($argument:ident: $type:ty),*| $body:block) => {
         const _: () = {
-            /// # Safety
-            /// The launch keeps the contract of the function that the body calls.
-            #[cfg(target_arch = "nvptx64")]
-            #[unsafe(export_name = $name)]
-            // A zero-sized argument takes no parameter slot, and the host passes none.
-            #[allow(improper_ctypes_definitions)]
-            unsafe extern "ptx-kernel" fn kernel($($argument: $type),*) {
-                // SAFETY: whoever launches the kernel keeps its contract.
-                unsafe { $body }
+            $crate::entry! {
+                fn kernel[$name]($($argument: $type),*) {
+                    // SAFETY: whoever launches the kernel keeps its contract.
+                    unsafe { $body }
+                }
             }
-
-            #[cfg(not(target_arch = "nvptx64"))]
-            // SAFETY: never called.
-            let _ = |$($argument: $type),*| unsafe { $body };
         };
     };
 }

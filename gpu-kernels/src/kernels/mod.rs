@@ -5,4 +5,5 @@ pub mod reduce;
 pub mod scan;
 pub mod sort;
 
-pub use crate::intrinsics::memory::Global;
+pub use crate::intrinsics::memory::{Global, Shared};
+pub use crate::intrinsics::thread::launch_bounds;

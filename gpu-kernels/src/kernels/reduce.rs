@@ -2,14 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::block::{self, PerWarp};
 use crate::conversion::{Conversion, Unchanged};
-use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
-use crate::intrinsics::thread::{block_idx_x, grid_dim_x, launch_bounds, thread_idx_x};
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
 use crate::tuning::{REDUCE_BLOCKS, REDUCE_THREADS};
-use crate::warp::{self, tile};
-use crate::{Monoid, grid};
+use crate::warp::tile;
+use crate::{Block, Monoid};
 
 const WARPS: u32 = REDUCE_THREADS / WARP_SIZE;
 
@@ -31,43 +30,33 @@ pub struct Params {
     pub output: Global<()>,
 }
 
-/// The kernel's shared memory.
-#[repr(C)]
-pub struct Scratch<T> {
-    warp_totals: PerWarp<T>,
-    arrival: u32,
-}
-
 /// Combines `initial` and all the input, in an order that depends only on `len` and `span`.
 ///
 /// # Safety
-/// The grid has a block of `REDUCE_THREADS` for each span, or one if there is no input, with a
-/// [`Scratch`] of shared memory. `params` describes memory that nothing else writes meanwhile.
+/// The grid has a block of `REDUCE_THREADS` for each span, or one if there is no input. `params`
+/// describes memory that nothing else writes meanwhile.
 #[inline(always)]
 pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
     params: Params,
     initial: M::Item,
     conversion: C,
 ) {
-    launch_bounds::<REDUCE_THREADS, REDUCE_BLOCKS>();
-    let scratch = dynamic_shared_mem::<Scratch<M::Item>>();
-    let warp_totals = field!(scratch, Scratch<M::Item>, warp_totals);
+    let block = Block::of::<REDUCE_THREADS, REDUCE_BLOCKS>();
     let partials = params.partials.cast::<M::Item>();
 
     let start = u64::from(block_idx_x()) * params.span;
     let input = params.input.cast::<C::Input>().at(start);
     let len = params.span.min(params.len - start);
-    let mut total = reduce_span::<M, _, ROWS, RUN>(input, len, warp_totals, conversion);
+    let mut total = reduce_span::<M, _, ROWS, RUN>(block, input, len, conversion);
 
     if grid_dim_x() > 1 {
         if thread_idx_x() == 0 {
             partials.at(block_idx_x().into()).write(total);
         }
-        if !grid::is_last_block(params.arrivals, field!(scratch, Scratch<M::Item>, arrival)) {
+        if !block.is_last(params.arrivals) {
             return;
         }
-        total =
-            reduce_span::<M, _, ROWS, RUN>(partials, grid_dim_x().into(), warp_totals, Unchanged);
+        total = reduce_span::<M, _, ROWS, RUN>(block, partials, grid_dim_x().into(), Unchanged);
     }
     if thread_idx_x() == 0 {
         params
@@ -80,13 +69,12 @@ pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const
 /// Combines `len` items. Every thread gets the result.
 ///
 /// # Safety
-/// The whole block calls this with the same arguments, and may read the items. `scratch` is free
-/// again after the next barrier.
+/// The whole block calls this with the same arguments, and may read the items.
 #[inline(always)]
 unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    block: Block,
     items: Global<C::Input>,
     len: u64,
-    scratch: Shared<PerWarp<M::Item>>,
     conversion: C,
 ) -> M::Item {
     let warp_tile = u64::from(tile::len(ROWS, RUN));
@@ -111,15 +99,12 @@ unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, cons
                 row_total = M::combine(row_total, conversion.input(tile[row][item]));
             }
             if !M::COMMUTATIVE {
-                row_total = warp::reduce::<M>(row_total);
+                row_total = block.warp().reduce::<M>(row_total);
             }
             tile_total = M::combine(tile_total, row_total);
         }
         total = M::combine(total, tile_total);
         at += step;
     }
-    if M::COMMUTATIVE {
-        total = warp::reduce::<M>(total);
-    }
-    block::reduce_warps::<M>(total, scratch)
+    if M::COMMUTATIVE { block.reduce::<M>(total) } else { block.reduce_warps::<M>(total) }
 }

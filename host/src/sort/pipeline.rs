@@ -157,6 +157,5 @@ impl<K: Element> Pipeline<K> {
             tiles.min(resident).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT)) as u32,
             HISTOGRAM_THREADS,
         )
-        .with_shared_bytes(size_of::<histogram::Scratch>())
     }
 }

@@ -1,7 +1,9 @@
 //! How a sweep divides its input among blocks.
 
 use warpwise_kernels::kernels::sort::sweep;
-use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, WARP_SIZE};
+use warpwise_kernels::tuning::{
+    STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, WARP_SIZE,
+};
 
 use crate::DeviceInfo;
 use crate::backend::MAX_BLOCKS;
@@ -22,7 +24,7 @@ impl Tiling {
         let most_threads = (SWEEP_MIN_THREADS..=SWEEP_MAX_THREADS)
             .step_by(WARP_SIZE as usize)
             .filter(|&threads| {
-                sweep::shared_bytes(threads, key_bytes, value_bytes)
+                sweep::shared_bytes(threads, key_bytes, value_bytes) + STATIC_SHARED_BYTES
                     <= device.shared_bytes_per_block
             })
             .fold(SWEEP_MIN_THREADS, u32::max);

@@ -1,9 +1,10 @@
 //! Operators and kernels that only the tests use. `cargo xtask build-ptx` compiles them.
 
 #![no_std]
-#![cfg_attr(target_arch = "nvptx64", feature(stdarch_nvptx))]
 
-use warpwise_kernels::{Monoid, operator_kernels};
+mod blocks;
+
+use warpwise_kernels::{Block, GlobalSlice, Monoid, kernel, operator_kernels};
 
 /// This crate, compiled.
 #[cfg(not(target_arch = "nvptx64"))]
@@ -41,43 +42,38 @@ impl Monoid for JoinRanges {
 
     #[inline(always)]
     fn combine(earlier: [u32; 3], later: [u32; 3]) -> [u32; 3] {
-        if earlier[2] != Self::SEAL || later[2] != Self::SEAL {
-            stop();
-        }
+        assert!(earlier[2] == Self::SEAL && later[2] == Self::SEAL);
         match (earlier, later) {
             ([0, 0, _], other) | (other, [0, 0, _]) => other,
             ([start, middle, _], [next, end, _]) if middle == next => [start, end, Self::SEAL],
-            _ => stop(),
+            _ => panic!("the ranges are not neighbours"),
         }
     }
 }
 
 operator_kernels!(join_ranges: JoinRanges);
 
-#[inline(always)]
-fn stop() -> ! {
-    #[cfg(target_arch = "nvptx64")]
-    // SAFETY: ends the launch with an error.
-    unsafe {
-        core::arch::nvptx::trap()
-    }
-    #[cfg(not(target_arch = "nvptx64"))]
-    panic!("the operator was given something other than two neighbouring ranges")
-}
-
-// The shape in which jump threading would copy the barrier into both arms of the branch.
-#[cfg(target_arch = "nvptx64")]
-warpwise_kernels::entry!("barrier_between_branches", |output: *mut u32| {
-    use core::arch::nvptx::{_syncthreads, _thread_idx_x};
-
-    let is_first = if _thread_idx_x() == 0 {
-        output.write_volatile(1);
+/// The shape in which jump threading would copy the barrier into both arms of the branch.
+#[kernel]
+unsafe fn barrier_between_branches(block: Block, output: GlobalSlice<u32>) {
+    let is_first = if block.thread() == 0 {
+        output.write(0, 1);
         true
     } else {
         false
     };
-    _syncthreads();
+    block.sync();
     if is_first {
-        output.write_volatile(2);
+        output.write(0, 2);
     }
-});
+}
+
+/// The same shape around a call, which LLVM would copy before it has seen the barriers inside.
+#[kernel]
+unsafe fn collective_between_branches(block: Block, items: GlobalSlice<u32>) {
+    let index = block.thread();
+    let sum = block.reduce::<warpwise_kernels::Sum<u32>>(items.get(index).unwrap_or(0));
+    if index < items.len() {
+        items.write(index, sum);
+    }
+}

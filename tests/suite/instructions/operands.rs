@@ -75,12 +75,12 @@ fn any(ty: &str, bits: u64, choice: u64) -> u64 {
         ("count", _) => bits % 70,
         ("pred", _) => bits,
         // Exponents near 0, so that sums cancel and round.
-        (_, Some(fraction)) if choice % 2 == 0 => {
+        (_, Some(fraction)) if choice.is_multiple_of(2) => {
             let bias = (1 << (width - fraction - 2)) - 1;
             bits & (1 << (width - 1) | ((1 << fraction) - 1))
                 | (bias - 2 + choice / 2 % 14) << fraction
         }
-        (_, None) if choice % 2 == 0 => bits >> (choice / 2 % u64::from(width)),
+        (_, None) if choice.is_multiple_of(2) => bits >> (choice / 2 % u64::from(width)),
         _ => bits,
     }
 }

@@ -3,6 +3,7 @@
 use super::order::{Distance, History};
 use super::shadow::{Manner, Record, Shadow, WORD};
 use super::{LaunchChecks, Served};
+use crate::alu::atomic::Update;
 use crate::lanes::{self, WARP};
 use crate::memory::Region;
 use crate::program::{Operation, Order, Program, Scope};
@@ -153,7 +154,9 @@ impl Race {
                 "put a warp barrier between the two: lanes do not run in lockstep, and shuffles and votes order no memory"
             }
         };
-        if is_one_statement {
+        if is_one_statement
+            && !program.code.iter().any(|instruction| may_lock(&instruction.operation))
+        {
             format!(
                 "if threads are meant to update one value together, use an atomic\notherwise give each its own address, or {barrier}"
             )
@@ -172,4 +175,8 @@ fn may_signal(operation: &Operation) -> bool {
         Operation::Load(access) | Operation::Atomic(access, _) => access.order.is_some(),
         _ => false,
     }
+}
+
+fn may_lock(operation: &Operation) -> bool {
+    matches!(operation, Operation::Atomic(_, Update::CompareAndSwap | Update::Exchange))
 }

@@ -1,19 +1,17 @@
 //! The sort's first launch: counts the digits at every place in one reading of the keys.
 
+use core::sync::atomic::Ordering::Relaxed;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::{PerPlace, States};
-use crate::block::{self, PerWarp};
-use crate::grid;
-use crate::intrinsics::memory::{Global, dynamic_shared_mem, field};
-use crate::intrinsics::thread::{
-    block_idx_x, grid_dim_x, launch_bounds, sync_threads, thread_idx_x,
-};
+use crate::intrinsics::memory::{Global, field};
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::key::{Key, Recoding};
-use crate::monoid::Sum;
 use crate::tuning::{DIGITS, HISTOGRAM_BLOCKS, HISTOGRAM_THREADS as THREADS};
 use crate::warp::tile;
+use crate::{Block, Sum, static_shared};
 
 /// The arguments of [`histogram`].
 #[repr(C)]
@@ -37,31 +35,24 @@ pub struct Params {
     pub tiles: u64,
 }
 
-/// The kernel's shared memory.
-#[repr(C)]
-pub struct Scratch {
-    /// A counter for each digit and bank. Bank `b` counts place `b % places`, and the lanes of a
-    /// warp visit the places in different orders, so no two ever meet in a bank.
-    counters: [[u32; WARP_SIZE as usize]; DIGITS],
-    warp_totals: PerWarp<u64>,
-    arrival: u32,
-}
+/// A counter for each digit and bank. Bank `b` counts place `b % places`, and the lanes of a warp
+/// visit the places in different orders, so no two ever meet in a bank.
+#[repr(C, align(16))]
+struct Counters([[u32; WARP_SIZE as usize]; DIGITS]);
 
 /// Finds where each digit starts in the output of each sweep, and clears the sweeps' states.
 ///
 /// # Safety
-/// Blocks have `HISTOGRAM_THREADS` and a [`Scratch`] of shared memory. `params` describes memory
-/// that nothing else writes meanwhile.
+/// Blocks have `HISTOGRAM_THREADS`. `params` describes memory that nothing else writes meanwhile.
 #[inline(always)]
 pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Params) {
-    launch_bounds::<THREADS, HISTOGRAM_BLOCKS>();
+    let block = Block::of::<THREADS, HISTOGRAM_BLOCKS>();
     let places = size_of::<K>() as u32;
-    let scratch = dynamic_shared_mem::<Scratch>();
-    let counters = field!(scratch, Scratch, counters);
+    let counters = field!(static_shared!(counters: Counters), Counters, 0);
     for step in 0..DIGITS as u32 * WARP_SIZE / 4 / THREADS {
         counters.cast::<[u32; 4]>().at(step * THREADS + thread_idx_x()).write_vector([0; 4]);
     }
-    sync_threads();
+    block.sync();
 
     let warps = THREADS / WARP_SIZE;
     let warp_tile = u64::from(tile::len(ROWS, RUN));
@@ -88,7 +79,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
         params.states.cast::<[u64; 2]>().at(at).write_vector([0; 2]);
         at += u64::from(grid_dim_x() * THREADS);
     }
-    sync_threads();
+    block.sync();
 
     // From here a thread has some consecutive cells of the table of places and digits.
     let cells = places * DIGITS as u32 / THREADS;
@@ -103,11 +94,11 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
             count += counters.item(digit).item(bank).read();
         }
         if count != 0 {
-            counts.at(cell.into()).fetch_add(count.into());
+            counts.at(cell.into()).atomic().fetch_add(count.into(), Relaxed);
         }
     }
-    sync_threads();
-    if !grid::is_last_block(params.tickets, field!(scratch, Scratch, arrival)) {
+    block.sync();
+    if !block.is_last(params.tickets) {
         return;
     }
 
@@ -119,8 +110,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
         counts.at(cell as u64).write(0);
     }
     // One scan serves all places, since each counts every key and all the padding once.
-    let earlier_cells =
-        block::exclusive_scan::<Sum<u64>>(total, field!(scratch, Scratch, warp_totals));
+    let earlier_cells = block.scan::<Sum<u64>>(total).prefix;
     let earlier_places =
         u64::from(first_cell / DIGITS as u32) * params.len.next_multiple_of(warp_tile);
     let starts = params.starts.cast::<u64>().at(first_cell.into());

@@ -8,17 +8,16 @@ use bytemuck::{Pod, Zeroable};
 
 use super::States;
 use crate::block::runs::{Run, write_runs};
-use crate::block::{self, PerWarp, warp_count};
-use crate::grid::{self, digit_look_back::DigitLookBack};
+use crate::grid::digit_look_back::DigitLookBack;
 use crate::intrinsics::bits::set_word;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
-use crate::intrinsics::thread::{block_dim_x, launch_bounds, sync_threads, thread_idx_x};
+use crate::intrinsics::thread::{block_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::key::{Key, Recoding};
-use crate::monoid::Sum;
 use crate::tuning::{DIGITS, SWEEP_MAX_THREADS, SWEEP_PREFETCH_BYTES, SWEEP_VALUE_BATCH, Shape};
 use crate::warp::tile::{self, Tile};
 use crate::warp::{Cursors, Ranking};
+use crate::{Block, Sum};
 
 /// The arguments of [`sweep`].
 #[repr(C)]
@@ -50,8 +49,6 @@ pub struct Params {
 #[repr(C, align(16))]
 struct Header {
     runs: [Run; DIGITS],
-    warp_totals: PerWarp<u32>,
-    ticket: u32,
     pass: u32,
 }
 
@@ -78,13 +75,13 @@ const fn wider(key_bytes: usize, value_bytes: usize) -> usize {
 /// these keys. `params` describes memory that nothing else uses meanwhile.
 #[inline(always)]
 pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
-    launch_bounds::<SWEEP_MAX_THREADS, 1>();
+    let block = Block::of_at_most::<SWEEP_MAX_THREADS, 1>();
     let pass = params.pass as u32;
     let header = dynamic_shared_mem::<Header>();
     let runs = field!(header, Header, runs);
     let cursors = header.at(1).cast::<Cursors>();
     let own_cursors = cursors.at(warp_id());
-    let sorted = cursors.at(warp_count());
+    let sorted = cursors.at(block.warps());
 
     for step in 0..DIGITS as u32 / 4 / WARP_SIZE {
         own_cursors.cast::<[u32; 4]>().at(step * WARP_SIZE + lane_id()).write_vector([0; 4]);
@@ -92,7 +89,7 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
     if thread_idx_x() == 0 {
         field!(header, Header, pass).write(pass);
     }
-    let tile = grid::take_ticket(params.tickets, field!(header, Header, ticket));
+    let tile = block.take_ticket(params.tickets);
 
     let warp_tile = tile::len(ROWS, 1);
     let block_tile = block_dim_x() * ROWS as u32;
@@ -100,11 +97,11 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
     let start = block_start + u64::from(warp_id() * warp_tile);
     let keys = load_keys::<K, ROWS>(&params, start);
     let ahead = (SWEEP_PREFETCH_BYTES / size_of::<K>()) as u64;
-    block::prefetch(params.keys_in.cast::<K>(), params.len, block_start + ahead, block_tile);
+    block.prefetch(params.keys_in.cast::<K>(), params.len, block_start + ahead, block_tile);
     for row in 0..ROWS {
         own_cursors.item(keys[row][0].digit(pass)).increment();
     }
-    sync_threads();
+    block.sync();
 
     // Each of the first threads looks after one digit.
     let digit = thread_idx_x();
@@ -112,19 +109,19 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
     let look_back = DigitLookBack::new(params.states, pass, tile, digit);
     let mut count = 0;
     if has_digit {
-        for_each_warp(cursors, digit, |in_warp| count += in_warp.read());
+        for_each_warp(block, cursors, digit, |in_warp| count += in_warp.read());
         look_back.publish_count(count);
     }
-    let run_start = block::exclusive_scan::<Sum<u32>>(count, field!(header, Header, warp_totals));
+    let run_start = block.scan::<Sum<u32>>(count).prefix;
     if has_digit {
         let mut next = run_start;
-        for_each_warp(cursors, digit, |cursor| {
+        for_each_warp(block, cursors, digit, |cursor| {
             let in_warp = cursor.read();
             cursor.write(next);
             next += in_warp;
         });
     }
-    sync_threads();
+    block.sync();
 
     // If ptxas knew this for the same pass, it would keep each key's digit from above, and spill.
     let reloaded_pass = field!(header, Header, pass).read();
@@ -144,11 +141,11 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
             end: present.min(run_start + count),
         });
     }
-    sync_threads();
+    block.sync();
 
     // A warp writes one run at a time, so the runs of a partial tile must not fall to few warps.
     let share =
-        if present == block_tile { warp_tile } else { present.div_ceil(warp_count().max(1)) };
+        if present == block_tile { warp_tile } else { present.div_ceil(block.warps().max(1)) };
     let keys_out = params.keys_out.cast::<K>();
     if !keys_out.is_null() {
         if pass == size_of::<K>() as u32 - 1 && params.recoding != Recoding::UNSIGNED {
@@ -158,7 +155,7 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
         }
     }
     if size_of::<V>() != 0 {
-        sync_threads();
+        block.sync();
         const { assert!(ROWS.is_multiple_of(SWEEP_VALUE_BATCH)) };
         for batch in 0..ROWS / SWEEP_VALUE_BATCH {
             let first = batch * SWEEP_VALUE_BATCH;
@@ -167,16 +164,21 @@ pub unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(params: Params) {
                 sorted.cast::<V>().at(places[first + row]).write(values[row][0]);
             }
         }
-        sync_threads();
+        block.sync();
         write_runs(runs, sorted.cast::<V>(), share, params.values_out.cast(), |value| value);
     }
 }
 
 /// Visits each warp's cursor for `digit`, in warp order.
 #[inline(always)]
-fn for_each_warp(cursors: Shared<Cursors>, digit: u32, mut visit: impl FnMut(Shared<u32>)) {
+fn for_each_warp(
+    block: Block,
+    cursors: Shared<Cursors>,
+    digit: u32,
+    mut visit: impl FnMut(Shared<u32>),
+) {
     for warp in 0..SWEEP_MAX_THREADS / WARP_SIZE {
-        if warp < warp_count() {
+        if warp < block.warps() {
             visit(cursors.at(warp).item(digit));
         }
     }

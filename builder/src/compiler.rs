@@ -1,0 +1,165 @@
+//! The only module that knows how Rust becomes PTX: rustc's own `nvptx64` back end.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use cargo_metadata::MetadataCommand;
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+
+use crate::lines::OWN_FILE;
+use crate::{Error, Result};
+
+const TARGET: &str = "nvptx64-nvidia-cuda";
+const CORE_SOURCE: &str = "lib/rustlib/src/rust/library";
+
+const RUSTFLAGS: &[&str] = &[
+    "-Ctarget-cpu=sm_75",
+    // Equal kernels would become aliases, which PTX lacks.
+    "-Zmerge-functions=disabled",
+    // Jump threading copies a barrier into both arms of a branch.
+    "-Zmir-enable-passes=-JumpThreading",
+    // LLVM never copies a barrier, but rustc does not tell it which calls hold one. So it must copy
+    // no call before inlining, and then inline them all.
+    "-Cllvm-args=-simplifycfg-max-small-block-size=-1",
+    "-Cllvm-args=-callsite-splitting-duplication-threshold=0",
+    "-Cllvm-args=-inline-threshold=1000000",
+    // A tile stays in registers only if every loop over it is unrolled.
+    "-Cllvm-args=-unroll-threshold=10000",
+    // The kernel crate gets its own copy of each function that it calls, so nothing is linked.
+    "-Zcross-crate-inline-threshold=always",
+    // A panic is one `trap`, with no formatting behind it.
+    "-Cpanic=immediate-abort",
+    "-Zunstable-options",
+];
+
+/// Every setting that shapes the PTX, whatever the crate's own release profile says.
+const PROFILE: [&str; 7] = [
+    "inherits='release'",
+    "opt-level=3",
+    "debug=false",
+    "debug-assertions=false",
+    "overflow-checks=false",
+    "lto=false",
+    "codegen-units=1",
+];
+
+/// Runs cargo on one crate, for the GPU target.
+pub struct Compiler {
+    manifest: Utf8PathBuf,
+    library: String,
+    features: String,
+    workspace_root: Utf8PathBuf,
+    target_dir: Utf8PathBuf,
+    core_source: PathBuf,
+}
+
+impl Compiler {
+    pub fn new(folder: &Path, features: &[String]) -> Result<Self> {
+        let no_library = |reason: String| Error::NoLibrary { folder: folder.to_owned(), reason };
+        let manifest = folder.join("Cargo.toml");
+        let manifest = manifest.canonicalize().map_err(Error::at(&manifest))?;
+        let metadata = MetadataCommand::new().manifest_path(&manifest).no_deps().exec();
+        let metadata = metadata.map_err(|error| no_library(error.to_string()))?;
+        let (package, library) = (metadata.packages.iter())
+            .filter(|package| package.manifest_path.canonicalize().is_ok_and(|it| it == manifest))
+            .find_map(|package| Some((package, package.targets.iter().find(|it| it.is_lib())?)))
+            .ok_or_else(|| no_library("it has no `lib` target".to_owned()))?;
+        // A folder of its own, since the cargo that runs a build script has locked the usual one.
+        let target_dir = metadata.target_directory.join("ptx");
+        Ok(Self {
+            manifest: package.manifest_path.clone(),
+            library: library.name.clone(),
+            features: features.join(","),
+            workspace_root: metadata.workspace_root.clone(),
+            core_source: core_source(&target_dir)?,
+            target_dir,
+        })
+    }
+
+    pub fn workspace_root(&self) -> &Utf8Path {
+        &self.workspace_root
+    }
+
+    /// The PTX, as rustc writes it.
+    pub fn emit(&self, with_lines: bool) -> Result<String> {
+        // A file for each way of building, since cargo does not rewrite it for a fresh crate.
+        let variant =
+            format!("{}-{with_lines}-{}.s", self.library, self.features.replace([',', '/'], "+"));
+        let output = self.target_dir.join(variant);
+        let mut cargo = self.cargo("rustc");
+        cargo.args(["--lib", "--", &format!("--emit=asm={output}")]);
+        if with_lines {
+            cargo.args(["-Cdebuginfo=line-directives-only", "-Zverbose-asm"]);
+            cargo.arg(format!("--remap-path-prefix=={OWN_FILE}"));
+        }
+        run(&mut cargo)?;
+        fs::read_to_string(&output).map_err(Error::at(&output))
+    }
+
+    pub fn clippy(&self) -> Result<()> {
+        run(self.cargo("clippy").args(["--lib", "--", "--deny=warnings"])).map(drop)
+    }
+
+    /// The files that the last build read, apart from those of registries.
+    pub fn inputs(&self) -> Result<Vec<String>> {
+        pattern!(PATH = r"(?:\\ |\S)+");
+        let path = self.target_dir.join(format!("{TARGET}/ptx/lib{}.d", self.library));
+        let rule = fs::read_to_string(&path).map_err(Error::at(&path))?;
+        let sources = PATH.find_iter(&rule).skip(1).map(|path| path.as_str().replace("\\ ", " "));
+        Ok(sources.chain([self.manifest.to_string()]).collect())
+    }
+
+    fn cargo(&self, subcommand: &str) -> Command {
+        let mut cargo = tool("CARGO", "cargo");
+        cargo
+            .args([subcommand, "--quiet", "--manifest-path", self.manifest.as_str()])
+            .args(["--features", &self.features, "--target-dir", self.target_dir.as_str()])
+            .args(["--profile=ptx", "--target", TARGET, "-Zbuild-std=core"])
+            .args(PROFILE.map(|setting| format!("--config=profile.ptx.{setting}")))
+            // The target has no prebuilt `core` on stable, and its intrinsics are unstable.
+            .env("RUSTC_BOOTSTRAP", "1")
+            .env("__CARGO_TESTS_ONLY_SRC_ROOT", &self.core_source)
+            .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.join("\x1f"))
+            .env("CARGO_INCREMENTAL", "0")
+            // Set when a build script runs under clippy.
+            .env_remove("RUSTC_WORKSPACE_WRAPPER");
+        cargo
+    }
+}
+
+/// The toolchain's own, or else conda-forge's package of the same version.
+fn core_source(target_dir: &Utf8Path) -> Result<PathBuf> {
+    let rustc = |argument: &str| run(tool("RUSTC", "rustc").arg(argument));
+    let own = Path::new(rustc("--print=sysroot")?.trim()).join(CORE_SOURCE);
+    if own.exists() {
+        return Ok(own);
+    }
+
+    let banner = rustc("--version")?;
+    let version = banner.split(' ').nth(1).ok_or(Error::NoCoreSource)?;
+    let prefix = target_dir.join(format!("rust-src-{version}"));
+    let fetched = prefix.join(CORE_SOURCE);
+    if !fetched.exists() {
+        run(Command::new("micromamba")
+            .args(["create", "-qy", "-p", prefix.as_str(), "-c", "conda-forge", "--no-deps"])
+            .arg(format!("rust-src={version}")))
+        .map_err(|_| Error::NoCoreSource)?;
+    }
+    Ok(fetched.into())
+}
+
+/// Cargo tells a build script which toolchain it runs.
+fn tool(variable: &str, name: &str) -> Command {
+    Command::new(env::var_os(variable).unwrap_or(name.into()))
+}
+
+/// Returns what the command prints.
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().to_owned();
+    let output = command.stderr(Stdio::inherit()).output().map_err(Error::at(&program))?;
+    if !output.status.success() {
+        return Err(Error::Failed { program: program.display().to_string() });
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,74 @@
+//! Declares the shared memory that kernels ask for.
+//!
+//! The compiler may copy an `asm!` block, so a declaration inside one would make several variables.
+//! Kernels write `__shared(module, name, line:column, align, bytes)` for an address instead, and all
+//! equal requests get one variable.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use regex::Captures;
+
+pattern!(REQUEST = r"__shared\((?:\S+::)?(\S+), (\S+), \S+, (\d+), (\d+)\)");
+pattern!(NOT_IN_NAMES = r"r#|[^A-Za-z0-9_]");
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub symbol: String,
+    pub declaration: String,
+}
+
+/// By the text of the request.
+#[derive(Default)]
+pub struct Variables(IndexMap<String, Variable>);
+
+impl Variables {
+    /// Replaces each request with its variable.
+    pub fn resolve<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+        REQUEST.replace_all(line, |request: &Captures<'_>| {
+            let (whole, [module, name, align, bytes]) = request.extract();
+            if let Some(known) = self.0.get(whole) {
+                return known.symbol.clone();
+            }
+            let [module, name] = [module, name].map(|part| NOT_IN_NAMES.replace_all(part, ""));
+            let symbol = (1..)
+                .map(|copy| if copy == 1 { name.to_string() } else { format!("{name}_{copy}") })
+                // Mangled, so that tools show `module::name` and no kernel's name is in the way.
+                .map(|name| format!("_ZN{}{module}{}{name}E", module.len(), name.len()))
+                .find(|symbol| self.0.values().all(|taken| taken.symbol != *symbol))
+                .expect("there is no end of names");
+            let bytes = if bytes == "0" { "1" } else { bytes };
+            let declaration = format!(".shared .align {align} .b8 {symbol}[{bytes}];\n");
+            self.0.insert(whole.to_owned(), Variable { symbol: symbol.clone(), declaration });
+            symbol
+        })
+    }
+
+    /// With the one that stands for the memory that a launch asks for.
+    pub fn into_all(self) -> Vec<Variable> {
+        let declaration = ".extern .shared .align 16 .b8 dynamic_shared[];\n".to_owned();
+        let dynamic = Variable { symbol: "dynamic_shared".to_owned(), declaration };
+        self.0.into_values().chain([dynamic]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_requests_share_a_variable_and_others_do_not() {
+        let mut variables = Variables::default();
+        let mut symbol =
+            |request: &str| variables.resolve(&format!("__shared({request})")).into_owned();
+        assert_eq!(symbol("app::cells, counts, 3:5, 4, 64"), "_ZN5cells6countsE");
+        assert_eq!(symbol("app::cells, counts, 3:5, 8, 128"), "_ZN5cells8counts_2E");
+        assert_eq!(symbol("app::cells, counts, 9:5, 4, 64"), "_ZN5cells8counts_3E");
+        assert_eq!(symbol("app::cells, counts, 3:5, 4, 64"), "_ZN5cells6countsE");
+        assert_eq!(symbol("app, r#in, 1:1, 4, 0"), "_ZN3app2inE");
+        assert_eq!(
+            variables.into_all()[1].declaration,
+            ".shared .align 8 .b8 _ZN5cells8counts_2E[128];\n"
+        );
+    }
+}
