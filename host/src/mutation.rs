@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use warpwise_kernels::kernels::scan::RETAG_PERIOD;
+
 use crate::backend::emulated::Emulated;
 use crate::backend::{Backend, Function, Queue};
 use crate::emulator::{self, Config, Emulator, FindingKind};
@@ -104,8 +106,11 @@ fn scan() {
     let survivors = survivors(ptx::SUM_U32.scan, |stream| {
         let mut items = scrambled(stream, 33 * 16_384 + 1)?;
         let mut scan = Scan::new(stream, Sum, items.len())?;
-        crate::scan::tests::skip_to_epoch(&scan, warpwise_kernels::kernels::scan::RETAG_PERIOD);
-        scan.inclusive_in_place(&mut items)
+        // In the short one, retagging comes to a word before its tile has published it.
+        [2 * 16_384, items.len()].into_iter().zip(1..).try_for_each(|(len, period)| {
+            crate::scan::tests::skip_to_epoch(&scan, period * RETAG_PERIOD);
+            scan.inclusive_in_place(items.slice_mut(..len)?)
+        })
     });
     assert_eq!(survivors, [""; 0]);
 }

@@ -151,3 +151,15 @@ fn a_struct_is_laid_out_as_in_c_and_printf_speaks_once() {
         "the assertion `limit < 10` at language.cu:",
     );
 }
+
+#[test]
+fn a_rust_kernel_takes_buffers_as_slices_and_its_own_line_is_quoted() {
+    let outcome = check_in(
+        Path::new(FOLDER).join("../.."),
+        "examples/kernels/kernels.ptx --kernel mistake_lock_without_fences --grid 1 --block 2 --arg u32[2]=zeros",
+    );
+    assert!(
+        outcome.status == 1 && outcome.stdout.contains("|     words.write(1, words.read(1) + 1);"),
+        "{outcome:?}"
+    );
+}

@@ -30,7 +30,9 @@ fn every_shipped_kernel_targets_sm_75_and_keeps_its_tile_in_registers() {
 #[test]
 fn the_manual_shows_the_starter_as_it_is() {
     let manual = include_str!("../../docs/kernels.md");
-    for file in ["Cargo.toml", "build.rs", "kernels/Cargo.toml", "kernels/src/lib.rs", "src/main.rs"] {
+    for file in
+        ["Cargo.toml", "build.rs", "kernels/Cargo.toml", "kernels/src/lib.rs", "src/main.rs"]
+    {
         let path = format!("{}/../examples/starter/{file}", env!("CARGO_MANIFEST_DIR"));
         assert!(manual.contains(&fs::read_to_string(path).unwrap()), "{file}");
     }

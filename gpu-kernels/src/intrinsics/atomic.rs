@@ -55,13 +55,18 @@ macro_rules! atom {
 }
 
 /// Accesses to words of one width.
-///
-/// # Safety
-/// For each function, the word at `place` is in bounds and aligned.
 pub trait Word: Sized {
+    /// # Safety
+    /// The word at `place` is in bounds and aligned.
     unsafe fn load(place: Place, order: Ordering) -> Self;
+    /// # Safety
+    /// The word at `place` is in bounds and aligned.
     unsafe fn store(self, place: Place, order: Ordering);
+    /// # Safety
+    /// The word at `place` is in bounds and aligned.
     unsafe fn update(self, update: Update, place: Place, order: Ordering) -> Self;
+    /// # Safety
+    /// The word at `place` is in bounds and aligned.
     unsafe fn swap_if(self, expected: Self, place: Place, order: Ordering) -> Self;
 }
 

@@ -23,7 +23,7 @@ const LITTLE_WORK: u64 = 5_000_000;
 pub const HELP: &str = "\
 SPEC is one of these, in the order of the kernel's parameters:
   TYPE:VALUE       a scalar, such as u32:100
-  TYPE[LEN]=INIT   a buffer, such as f32[100]=iota
+  TYPE[LEN]=INIT   a buffer, such as f32[100]=iota; for a pointer or a Rust slice
   {SPEC;SPEC}      a struct of those, laid out as in C
 TYPE is u8, i8, u16, i16, u32, i32, u64, i64, f32 or f64.
 INIT is zeros, iota, fill:VALUE, uninit, random, a list such as 3,1,4, or @FILE.
@@ -94,7 +94,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     let status = report::print(&last.findings, first..=seed, options.json)?;
     for (index, path, buffer) in dumps {
-        let address = bytemuck::pod_read_unaligned(&last.arguments[index]);
+        let address = bytemuck::pod_read_unaligned(&last.arguments[index][..size_of::<u64>()]);
         buffer.ty.write(path, last.emulator.bytes(address, buffer.bytes)?)?;
     }
     Ok(status)
@@ -121,9 +121,11 @@ fn launch(options: &Options, ptx: &str, specs: &[Spec], mut emulator: Emulator) 
     let module = emulator.load(&options.ptx, ptx);
     let kernel = module.and_then(|module| module.kernel(&options.kernel));
     let kernel = kernel.with_context(|| options.ptx.display().to_string())?;
-    kernel.signature().check_arguments(specs.iter().map(Spec::ty))?;
-    let arguments =
-        specs.iter().map(|spec| spec.place(&mut emulator)).collect::<Result<Vec<_>>>()?;
+    let parameters = &kernel.signature().parameters;
+    let types = specs.iter().enumerate().map(|(index, spec)| spec.ty(parameters.get(index)));
+    kernel.signature().check_arguments(types)?;
+    let arguments = specs.iter().zip(parameters).map(|(spec, it)| spec.place(&mut emulator, it));
+    let arguments = arguments.collect::<Result<Vec<_>>>()?;
     let shape = Launch::new(options.grid, options.block).with_shared_bytes(options.shared);
     let slices: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
     let findings = match emulator.launch(&kernel, shape, &slices) {

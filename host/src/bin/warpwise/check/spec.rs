@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use warpwise::emulator::{ArgumentType, Emulator};
+use warpwise::emulator::{ArgumentType, Emulator, Parameter};
 
 use super::item::Type;
 
@@ -61,8 +61,9 @@ impl Spec {
         end.next_multiple_of(sizes.max().unwrap_or(1))
     }
 
-    pub fn ty(&self) -> ArgumentType {
+    pub fn ty(&self, parameter: Option<&Parameter>) -> ArgumentType {
         match self {
+            _ if self.slice_len(parameter).is_some() => ArgumentType::Buffer(16),
             Self::Plain(Field::Scalar(ty, _)) if ty.is_float() => ArgumentType::Float(ty.bytes),
             Self::Plain(Field::Scalar(ty, _)) => ArgumentType::Integer(ty.bytes),
             Self::Plain(Field::Buffer(_)) => ArgumentType::Buffer(self.bytes()),
@@ -70,8 +71,14 @@ impl Spec {
         }
     }
 
+    /// A buffer for a parameter of 16 bytes is a Rust slice, whose length follows its address.
+    fn slice_len(&self, parameter: Option<&Parameter>) -> Option<u64> {
+        let Self::Plain(Field::Buffer(buffer)) = self else { return None };
+        (parameter?.bytes == 16).then_some((buffer.bytes / buffer.ty.bytes) as u64)
+    }
+
     /// Allocates and fills the buffers. Returns the bytes of the argument.
-    pub fn place(&self, emulator: &mut Emulator) -> Result<Vec<u8>> {
+    pub fn place(&self, emulator: &mut Emulator, parameter: &Parameter) -> Result<Vec<u8>> {
         let mut argument = Vec::new();
         for field in self.fields() {
             let bits = match field {
@@ -88,6 +95,7 @@ impl Spec {
             argument.extend(&bits.to_le_bytes()[..field.bytes()]);
         }
         argument.resize(self.bytes(), 0);
+        argument.extend(self.slice_len(Some(parameter)).into_iter().flat_map(u64::to_le_bytes));
         Ok(argument)
     }
 }
