@@ -49,7 +49,9 @@ impl Recoding {
 }
 
 /// An unsigned integer that is sorted a byte at a time.
-pub trait Key: Pod {
+pub trait Key: Pod + Ord {
+    /// The key that sorts first.
+    const FIRST: Self;
     /// The key that sorts last.
     const LAST: Self;
 
@@ -59,11 +61,40 @@ pub trait Key: Pod {
     fn decode(self, recoding: Recoding) -> Self;
     /// The byte at `place`, counted from the least significant.
     fn digit(self, place: u32) -> u32;
+    /// The key as the widest integer.
+    fn widen(self) -> u64;
+    /// How far it lies above `least`.
+    fn minus(self, least: Self) -> Self;
+    /// The zeros above its highest one.
+    fn leading_zeros(self) -> u32;
+    /// Its top 32 bits, after a shift to the left.
+    fn top_word_after(self, shift: u32) -> u32;
 }
 
 macro_rules! recode {
     ($key:ty, $signed:ty) => {
+        const FIRST: Self = 0;
         const LAST: Self = Self::MAX;
+
+        #[inline(always)]
+        fn widen(self) -> u64 {
+            self.into()
+        }
+
+        #[inline(always)]
+        fn minus(self, least: Self) -> Self {
+            self.wrapping_sub(least)
+        }
+
+        #[inline(always)]
+        fn leading_zeros(self) -> u32 {
+            self.leading_zeros()
+        }
+
+        #[inline(always)]
+        fn top_word_after(self, shift: u32) -> u32 {
+            (self << shift >> (Self::BITS - 32)) as u32
+        }
 
         #[inline(always)]
         fn encode(self, recoding: Recoding) -> Self {

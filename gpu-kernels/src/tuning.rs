@@ -7,7 +7,7 @@ use crate::intrinsics::memory::VECTOR_BYTES;
 pub use crate::intrinsics::warp::WARP_SIZE;
 
 /// Room for the collectives' own variables, beside the shared memory that a launch asks for.
-pub const STATIC_SHARED_BYTES: usize = 1024;
+pub const STATIC_SHARED_BYTES: usize = 1536;
 
 /// Threads in a block of the reduction. Memory bounds it: other shapes were within 1%.
 pub const REDUCE_THREADS: u32 = 512;
@@ -52,6 +52,28 @@ pub const SWEEP_LOOK_BACK_BATCH: usize = 4;
 /// Bytes that a thread of a sweep holds: as many as its 80 registers take without spilling.
 const SWEEP_THREAD_BYTES: usize = 192;
 
+/// Items that a thread holds in the sweep of a short input, which waits on latency and not on memory.
+pub const SHORT_SWEEP_ROWS: usize = 8;
+/// The most threads in a block of that sweep.
+pub const SHORT_SWEEP_MAX_THREADS: u32 = 1024;
+/// The fewest that it prefers, which keeps the look-back's states to an eighth of the keys.
+pub const SHORT_SWEEP_MIN_THREADS: u32 = 512;
+/// An input is short if it has at most this many such tiles for each multiprocessor.
+pub const SHORT_SWEEP_WAVES: usize = 1;
+/// All tiles of a short input look back at once, and so further.
+pub const SHORT_LOOK_BACK_BATCH: usize = 16;
+
+/// Threads in a block of the sort's finish.
+pub const FINISH_THREADS: u32 = 512;
+/// Blocks of the finish on each multiprocessor.
+pub const FINISH_BLOCKS: u32 = 2;
+/// The most keys that a thread of it holds. A window takes two of the buckets that 2^28 keys make.
+pub const FINISH_ROWS: usize = 18;
+/// Words of bins for each thread. An odd number of vectors has no bank conflicts.
+pub const FINISH_BIN_WORDS: usize = 12;
+/// Windows are not made shorter than this to give more blocks something to do.
+pub const FINISH_MIN_STRIDE: u64 = 512;
+
 /// The items that one thread holds: `rows` runs of `run` consecutive items.
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -77,8 +99,8 @@ impl Shape {
         Self::vectors(HISTOGRAM_THREAD_BYTES, key_bytes)
     }
 
-    /// The shape of a sweep, by the size of its items. A stable ranking needs neighbouring items in
-    /// neighbouring lanes.
+    /// The shape of a sweep, by the size of its keys or values, whichever are wider. A stable
+    /// ranking needs neighbouring items in neighbouring lanes.
     pub const fn sweep(item_bytes: usize) -> Self {
         Self { rows: SWEEP_THREAD_BYTES / item_bytes, run: 1 }
     }

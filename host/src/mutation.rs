@@ -136,6 +136,6 @@ fn sort_histogram() {
 #[test]
 fn sort_sweep() {
     // The last row's second warp barrier is followed by the block's.
-    let survivors = survivors(ptx::SORT_U32.sweeps[1], |stream| sort(stream, 50_000));
+    let survivors = survivors(ptx::SORT_U32.by_value_bytes[1].long, |stream| sort(stream, 50_000));
     assert_eq!(survivors, ["bar.warp.sync 96 of 96"]);
 }

@@ -40,18 +40,33 @@ pub static MAX_U64: Kernels = kernels!("max_u64");
 pub struct SortKernels {
     pub histogram: Kernel<'static>,
     /// For no values, 4-byte values and 8-byte values.
-    pub sweeps: [Kernel<'static>; 3],
+    pub by_value_bytes: [ItemKernels; 3],
+}
+
+/// The kernels that move keys and values of given widths.
+#[derive(Debug)]
+pub struct ItemKernels {
+    pub short: Kernel<'static>,
+    pub long: Kernel<'static>,
+    pub finish: Kernel<'static>,
 }
 
 macro_rules! sort_kernels {
     ($key:literal) => {
         SortKernels {
             histogram: kernel!("sort_histogram_", $key),
-            sweeps: [
-                kernel!("sort_sweep_", $key),
-                kernel!("sort_sweep_", $key, "_u32"),
-                kernel!("sort_sweep_", $key, "_u64"),
+            by_value_bytes: [
+                sort_kernels!($key, ""),
+                sort_kernels!($key, "_u32"),
+                sort_kernels!($key, "_u64"),
             ],
+        }
+    };
+    ($key:literal, $value:literal) => {
+        ItemKernels {
+            short: kernel!("sort_short_", $key, $value),
+            long: kernel!("sort_long_", $key, $value),
+            finish: kernel!("sort_finish_", $key, $value),
         }
     };
 }

@@ -66,3 +66,8 @@ pub fn checking(seed: u64, shared_kb: usize) -> Stream {
 pub fn one_plain_emulator() -> impl Iterator<Item = Stream> {
     std::iter::once(Device::emulator().stream().unwrap())
 }
+
+/// The first two of [`checking_emulators`].
+pub fn two_emulators() -> impl Iterator<Item = Stream> {
+    checking_emulators().take(2)
+}

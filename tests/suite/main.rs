@@ -21,5 +21,6 @@ mod reduce;
 mod reference;
 mod scan;
 mod sort;
+mod sort_routes;
 mod streams;
 mod support;

@@ -1,6 +1,8 @@
 use rand::RngExt;
 use warpwise::{Argsort, Element, Order, Sort, SortPairs, Stream};
-use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape};
+use warpwise_kernels::tuning::{
+    FINISH_ROWS, FINISH_THREADS, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape,
+};
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
@@ -9,8 +11,9 @@ use crate::support::{self, assert_same, padded, poison, random, upload};
 
 const ORDERS: [Order; 2] = [Order::Ascending, Order::Descending];
 
-fn lengths(item_bytes: usize) -> Vec<usize> {
-    support::lengths(Shape::sweep(item_bytes).tile_len(SWEEP_MIN_THREADS), SWEEP_MIN_THREADS, 9)
+/// Around the most that one block sorts, and then several tiles.
+fn lengths() -> Vec<usize> {
+    support::lengths(FINISH_ROWS * FINISH_THREADS as usize, FINISH_THREADS, 4)
 }
 
 /// Keys of any bits but NaN's, each occurring about eight times.
@@ -20,7 +23,7 @@ fn repeating_keys<K: Item>(len: usize) -> Vec<K> {
 }
 
 fn keys<K: Item>(stream: &Stream) {
-    for len in lengths(size_of::<K>()) {
+    for len in lengths() {
         for order in ORDERS {
             let mut keys = random(len, |rng| K::any(rng, false));
             let expected = gather(&keys, &reference::argsort(&keys, order));
@@ -32,9 +35,7 @@ fn keys<K: Item>(stream: &Stream) {
 for_each_type!(keys);
 
 fn check_pairs<K: Item, V: Item>(stream: &Stream) {
-    for (len, order) in
-        lengths(size_of::<K>().max(size_of::<V>())).into_iter().zip(ORDERS.into_iter().cycle())
-    {
+    for (len, order) in lengths().into_iter().zip(ORDERS.into_iter().cycle()) {
         let (mut keys, mut values) =
             (repeating_keys::<K>(len), random(len, |rng| V::any(rng, true)));
         let indices = reference::argsort(&keys, order);

@@ -1,5 +1,6 @@
 //! A block, and its collectives.
 
+pub mod cursors;
 mod reduce;
 pub mod runs;
 mod scan;

@@ -11,7 +11,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use crate::Atomic;
 use crate::intrinsics::memory::Global;
-use crate::tuning::{DIGITS, SWEEP_LOOK_BACK_BATCH as BATCH};
+use crate::tuning::DIGITS;
 
 const STAGE_SHIFT: u32 = 56;
 
@@ -49,7 +49,7 @@ impl DigitLookBack {
     /// # Safety
     /// As for [`Self::publish_count`], which every earlier tile calls without waiting for this one.
     #[inline(always)]
-    pub unsafe fn earlier_count(&self, count: u32) -> u64 {
+    pub unsafe fn earlier_count<const BATCH: usize>(&self, count: u32) -> u64 {
         let summed = self.counted + (1 << STAGE_SHIFT);
         let mut earlier = 0;
         let mut unread = self.tile;

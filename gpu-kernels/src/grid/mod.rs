@@ -3,7 +3,7 @@
 pub mod digit_look_back;
 pub mod look_back;
 
-use core::sync::atomic::Ordering::{AcqRel, Relaxed};
+use core::sync::atomic::Ordering::AcqRel;
 
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::grid_dim_x;
@@ -22,16 +22,5 @@ impl Block {
         // Each block's release pairs with the last block's acquire.
         let arrive = || arrivals.atomic().place.fetch_inc(last, AcqRel);
         self.broadcast(static_shared!(arrival: u32), arrive) == last
-    }
-
-    /// This block's number in order of arrival. A block may wait for lower numbers, since they have
-    /// all started; CUDA promises no such thing of lower block indices.
-    ///
-    /// # Safety
-    /// As for [`Self::is_last`].
-    #[inline(always)]
-    pub(crate) unsafe fn take_ticket(self, tickets: Global<u32>) -> u32 {
-        let take = || tickets.atomic().place.fetch_inc(grid_dim_x() - 1, Relaxed);
-        self.broadcast(static_shared!(ticket: u32), take)
     }
 }

@@ -59,6 +59,20 @@ macro_rules! pointer {
             pub const fn cast<U>(self) -> $name<U> {
                 $name::new(self.address)
             }
+
+            /// The field at `offset` bytes, whose type `_select` gives. Use it through `field!`.
+            #[inline(always)]
+            pub fn project<F>(self, offset: usize, _select: fn(&T) -> &F) -> $name<F> {
+                $name::new(self.address + offset as $address)
+            }
+        }
+
+        impl<T, const N: usize> $name<[T; N]> {
+            /// The array's element at `index`.
+            #[inline(always)]
+            pub const fn item(self, index: $address) -> $name<T> {
+                self.cast::<T>().at(index)
+            }
         }
 
         #[allow(dead_code, reason = "each space gets every access")]
@@ -110,27 +124,27 @@ macro_rules! pointer {
                     let mut words = [0; 4];
                     match width {
                         1 => ptx!(
-                            concat!("ld.", $space, ".u8 {}, [{}];"),
+                            concat!("ld", $space, ".u8 {}, [{}];"),
                             out(reg32) words[0], in($register) address
                         ),
                         2 => ptx!(
-                            concat!("ld.", $space, ".u16 {}, [{}];"),
+                            concat!("ld", $space, ".u16 {}, [{}];"),
                             out(reg32) words[0], in($register) address
                         ),
                         4 => ptx!(
-                            concat!("ld.", $space, ".b32 {}, [{}];"),
+                            concat!("ld", $space, ".b32 {}, [{}];"),
                             out(reg32) words[0], in($register) address
                         ),
                         8 => {
                             let pair: u64;
                             ptx!(
-                                concat!("ld.", $space, ".b64 {}, [{}];"),
+                                concat!("ld", $space, ".b64 {}, [{}];"),
                                 out(reg64) pair, in($register) address
                             );
                             words = [pair as u32, (pair >> 32) as u32, 0, 0];
                         }
                         _ => ptx!(
-                            concat!("ld.", $space, ".v4.b32 {{{}, {}, {}, {}}}, [{}];"),
+                            concat!("ld", $space, ".v4.b32 {{{}, {}, {}, {}}}, [{}];"),
                             out(reg32) words[0], out(reg32) words[1],
                             out(reg32) words[2], out(reg32) words[3], in($register) address
                         ),
@@ -155,23 +169,23 @@ macro_rules! pointer {
                     let word = |index: usize| word(&value, offset / 4 + index) >> (offset % 4 * 8);
                     match width {
                         1 => ptx!(
-                            concat!("st.", $space, ".u8 [{}], {};"),
+                            concat!("st", $space, ".u8 [{}], {};"),
                             in($register) address, in(reg32) word(0)
                         ),
                         2 => ptx!(
-                            concat!("st.", $space, ".u16 [{}], {};"),
+                            concat!("st", $space, ".u16 [{}], {};"),
                             in($register) address, in(reg32) word(0)
                         ),
                         4 => ptx!(
-                            concat!("st.", $space, ".b32 [{}], {};"),
+                            concat!("st", $space, ".b32 [{}], {};"),
                             in($register) address, in(reg32) word(0)
                         ),
                         8 => ptx!(
-                            concat!("st.", $space, ".b64 [{}], {};"),
+                            concat!("st", $space, ".b64 [{}], {};"),
                             in($register) address, in(reg64) u64::from(word(1)) << 32 | u64::from(word(0))
                         ),
                         _ => ptx!(
-                            concat!("st.", $space, ".v4.b32 [{}], {{{}, {}, {}, {}}};"),
+                            concat!("st", $space, ".v4.b32 [{}], {{{}, {}, {}, {}}};"),
                             in($register) address, in(reg32) word(0), in(reg32) word(1),
                             in(reg32) word(2), in(reg32) word(3)
                         ),
@@ -184,11 +198,15 @@ macro_rules! pointer {
 
 pointer!(
     /// A pointer into global memory.
-    Global, "global", u64, reg64
+    Global, ".global", u64, reg64
 );
 pointer!(
     /// A pointer into this block's shared memory.
-    Shared, "shared", u32, reg32
+    Shared, ".shared", u32, reg32
+);
+pointer!(
+    /// A pointer into either.
+    Generic, "", u64, reg64
 );
 
 // SAFETY: a transparent `u64`.
@@ -209,6 +227,12 @@ impl<T> Global<T> {
         self.address & (access_bytes(size_of::<T>()) as u64 - 1) == 0
     }
 
+    /// The same item, by a pointer that could also be shared. Global addresses are generic ones.
+    #[inline(always)]
+    pub const fn generic(self) -> Generic<T> {
+        Generic::new(self.address)
+    }
+
     /// Starts moving the cache line at this address into L2.
     ///
     /// # Safety
@@ -220,22 +244,19 @@ impl<T> Global<T> {
 }
 
 impl<T> Shared<T> {
-    /// The field at `offset` bytes, whose type `_select` gives. Use it through [`field!`].
+    /// The same item, by a pointer that could also be global.
     #[inline(always)]
-    pub fn project<F>(self, offset: usize, _select: fn(&T) -> &F) -> Shared<F> {
-        Shared::new(self.address + offset as u32)
+    pub fn generic(self) -> Generic<T> {
+        let address;
+        // SAFETY: converts an address without using it.
+        unsafe {
+            ptx!("cvta.shared.u64 {}, {};", out(reg64) address, in(reg64) u64::from(self.address))
+        };
+        Generic::new(address)
     }
 }
 
-impl<T, const N: usize> Shared<[T; N]> {
-    /// The array's element at `index`.
-    #[inline(always)]
-    pub const fn item(self, index: u32) -> Shared<T> {
-        self.cast::<T>().at(index)
-    }
-}
-
-/// A pointer to one field of a struct in shared memory: `field!(pointer, Struct, name)`.
+/// A pointer to one field of a struct: `field!(pointer, Struct, name)`.
 macro_rules! field {
     ($pointer:expr, $struct:ty, $field:tt) => {
         $pointer.project(core::mem::offset_of!($struct, $field), |whole: &$struct| &whole.$field)

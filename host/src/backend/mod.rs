@@ -13,9 +13,6 @@ use crate::{DeviceInfo, Launch, Result};
 /// The target of the shipped PTX.
 const OLDEST_GPU: (u32, u32) = (7, 5);
 
-/// The most blocks in a launch.
-pub const MAX_BLOCKS: u64 = i32::MAX as u64;
-
 /// A loaded kernel. It is valid while its backend lives.
 #[derive(Clone, Copy, Debug)]
 pub struct Function(usize);

@@ -5,9 +5,13 @@ mod tiling;
 
 use std::marker::PhantomData;
 
-use pipeline::{Pipeline, Route};
+use pipeline::Pipeline;
+use warpwise_kernels::kernels::Global;
+use warpwise_kernels::kernels::sort::Items;
 
 use crate::{Element, Error, Result, Slice, SliceMut, Stream};
+
+const ABSENT: Global<()> = Global::new(0);
 
 /// The direction of a sort.
 ///
@@ -83,8 +87,10 @@ impl<K: Element> Sort<K> {
         let input = input.argument("the input", stream, len)?;
         let output = output.argument("the output", stream, len)?;
         input.check_apart_or_same(output)?;
+        let [input, output] =
+            [input, output].map(|keys| Items { keys: keys.pointer(), values: ABSENT });
         // SAFETY: both hold `len` keys on this stream, and are the same or apart.
-        unsafe { self.pipeline.queue(len, Route::new(input, output), Route::NONE, order) }
+        unsafe { self.pipeline.queue(len, input, output, order) }
     }
 
     /// [`Self::run`], with the output in place of the input.
@@ -144,9 +150,10 @@ impl<K: Element, V: Element> SortPairs<K, V> {
         keys.check_apart(sorted_values)?;
         values.check_apart(sorted_keys)?;
         sorted_keys.check_apart(sorted_values)?;
-        let routes = (Route::new(keys, sorted_keys), Route::new(values, sorted_values));
+        let input = Items { keys: keys.pointer(), values: values.pointer() };
+        let output = Items { keys: sorted_keys.pointer(), values: sorted_values.pointer() };
         // SAFETY: all hold `len` items on this stream, and an output meets only its own input.
-        unsafe { self.pipeline.queue(len, routes.0, routes.1, order) }
+        unsafe { self.pipeline.queue(len, input, output, order) }
     }
 
     /// [`Self::run`], with the outputs in place of the inputs.
@@ -200,9 +207,9 @@ impl<K: Element, I: Index> Argsort<K, I> {
         let keys = keys.argument("the key input", stream, len)?;
         let indices = indices.into().span.argument("the index output", stream, len)?;
         keys.check_apart(indices)?;
-        let keys = Route { input: keys.pointer(), ..Route::NONE };
-        let indices = Route { output: indices.pointer(), ..Route::NONE };
+        let input = Items { keys: keys.pointer(), values: ABSENT };
+        let output = Items { keys: ABSENT, values: indices.pointer() };
         // SAFETY: both hold `len` items on this stream and are apart; there are two copies of keys.
-        unsafe { self.pipeline.queue(len, keys, indices, order) }
+        unsafe { self.pipeline.queue(len, input, output, order) }
     }
 }

@@ -1,63 +1,133 @@
-//! How a sweep divides its input among blocks.
+//! How a sort divides its input among blocks.
 
-use warpwise_kernels::kernels::sort::sweep;
+use warpwise_kernels::kernels::sort::{finish, passes, sweep};
 use warpwise_kernels::tuning::{
-    STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, WARP_SIZE,
+    FINISH_BLOCKS, FINISH_THREADS, SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_MIN_THREADS,
+    SHORT_SWEEP_ROWS, SHORT_SWEEP_WAVES, STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS,
+    Shape, WARP_SIZE,
 };
 
-use crate::DeviceInfo;
-use crate::backend::MAX_BLOCKS;
+use crate::{DeviceInfo, Launch};
 
-/// Picks the size of block for each length of input: the largest that fits the device, unless
-/// smaller ones give more multiprocessors something to do.
+/// What the driver keeps of each block's shared memory. A multiprocessor has that and one block's.
+const RESERVED_SHARED_BYTES: usize = 1024;
+/// With less than this for each, blocks of the finish do not share a multiprocessor.
+const FINISH_MIN_SHARED_BYTES: usize = 64 << 10;
+
+/// The shapes of a sort's launches on one device.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
     key_bytes: usize,
     value_bytes: usize,
     multiprocessors: usize,
-    /// The largest block that fits the device.
-    most_threads: u32,
+    /// Of one block, for the launch to ask for.
+    shared_bytes: usize,
+}
+
+/// The launch of the passes over one input.
+#[derive(Clone, Copy, Debug)]
+pub struct Passes {
+    pub is_short: bool,
+    pub tiles: usize,
+    pub launch: Launch,
+}
+
+/// The launch of the finish.
+#[derive(Clone, Copy, Debug)]
+pub struct Finish {
+    pub window_capacity: u32,
+    pub launch: Launch,
 }
 
 impl Tiling {
     pub fn new(device: &DeviceInfo, key_bytes: usize, value_bytes: usize) -> Self {
-        let most_threads = (SWEEP_MIN_THREADS..=SWEEP_MAX_THREADS)
-            .step_by(WARP_SIZE as usize)
-            .filter(|&threads| {
-                sweep::shared_bytes(threads, key_bytes, value_bytes) + STATIC_SHARED_BYTES
-                    <= device.shared_bytes_per_block
-            })
-            .fold(SWEEP_MIN_THREADS, u32::max);
-        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, most_threads }
+        let shared_bytes = device.shared_bytes_per_block - STATIC_SHARED_BYTES;
+        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, shared_bytes }
     }
 
-    pub fn threads(self, len: usize) -> u32 {
-        let spread = len.div_ceil(self.multiprocessors * self.tile_of(WARP_SIZE));
-        let threads = spread.saturating_mul(WARP_SIZE as usize).min(self.most_threads as usize);
-        SWEEP_MIN_THREADS.max(threads as u32)
+    /// The finish that sorts `len` items with one block, if they fit.
+    pub fn whole(self, len: usize) -> Option<Finish> {
+        let capacity = finish::capacity(self.shared_bytes, self.key_bytes, self.value_bytes);
+        (len <= capacity as usize).then(|| self.finish_with(1, len as u32, self.shared_bytes))
     }
 
-    pub fn shared_bytes(self, len: usize) -> usize {
-        sweep::shared_bytes(self.threads(len), self.key_bytes, self.value_bytes)
+    /// The finish that follows the passes.
+    pub fn finish(self) -> Finish {
+        let overhead = RESERVED_SHARED_BYTES + STATIC_SHARED_BYTES;
+        let share = (self.shared_bytes + overhead) / FINISH_BLOCKS as usize - overhead;
+        let (blocks, shared_bytes) = if share < FINISH_MIN_SHARED_BYTES {
+            (1, self.shared_bytes)
+        } else {
+            (FINISH_BLOCKS, share)
+        };
+        let capacity = finish::capacity(shared_bytes, self.key_bytes, self.value_bytes);
+        self.finish_with(blocks * self.multiprocessors as u32, capacity, shared_bytes)
     }
 
-    pub fn tiles(self, len: usize) -> usize {
-        len.div_ceil(self.tile_of(self.threads(len)))
+    fn finish_with(self, blocks: u32, window_capacity: u32, most_shared_bytes: usize) -> Finish {
+        let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
+        let launch = Launch::linear(blocks, FINISH_THREADS);
+        Finish { window_capacity, launch: launch.with_shared_bytes(wanted.min(most_shared_bytes)) }
     }
 
-    /// The most tiles of any input up to `capacity`: a shorter one may have more, being in small ones.
+    /// Blocks are as large as fits, and then as small as keeps the number of waves, so that the
+    /// last wave is full.
+    pub fn passes(self, len: usize) -> Passes {
+        let is_short = len <= self.longest_short();
+        let (rows, most) = (self.rows(is_short), self.most_threads(is_short));
+        let fewest = if is_short { SHORT_SWEEP_MIN_THREADS.min(most) } else { SWEEP_MIN_THREADS };
+        let waves = len.div_ceil(self.multiprocessors * rows * most as usize).max(1);
+        let threads = len.div_ceil(waves * self.multiprocessors * rows) as u32;
+        let threads = threads.next_multiple_of(WARP_SIZE).max(fewest);
+        let tiles = len.div_ceil(rows * threads as usize);
+        let launch = Launch::linear(tiles.min(self.multiprocessors) as u32, threads)
+            .with_shared_bytes(sweep::shared_bytes(threads, rows, self.item_bytes()));
+        Passes { is_short, tiles, launch }
+    }
+
+    /// At least the tiles of any input up to `capacity`.
     pub fn most_tiles(self, capacity: usize) -> usize {
-        let smallest = capacity.div_ceil(self.tile_of(SWEEP_MIN_THREADS));
-        self.tiles(capacity).max(smallest.min(self.multiprocessors))
+        let bound = |len: usize, is_short: bool| {
+            let tile = |threads: u32| self.rows(is_short) * threads as usize;
+            let whole_waves = len
+                .div_ceil(tile(self.most_threads(is_short)))
+                .next_multiple_of(self.multiprocessors);
+            let fewest = if is_short { SHORT_SWEEP_MIN_THREADS } else { SWEEP_MIN_THREADS };
+            whole_waves.min(len.div_ceil(tile(fewest.min(self.most_threads(is_short)))))
+        };
+        bound(capacity.min(self.longest_short()), true).max(bound(capacity, false))
     }
 
-    /// The longest input whose tiles fit one launch.
+    /// The longest input whose tiles can be numbered.
     pub fn max_len(self) -> u64 {
-        MAX_BLOCKS * self.tile_of(self.most_threads) as u64
+        passes::MAX_TILES / 2 * self.rows(false) as u64 * u64::from(self.most_threads(false))
     }
 
-    fn tile_of(self, threads: u32) -> usize {
-        sweep::shape(self.key_bytes, self.value_bytes).tile_len(threads)
+    pub fn longest_short(self) -> usize {
+        SHORT_SWEEP_WAVES
+            * self.multiprocessors
+            * SHORT_SWEEP_ROWS
+            * self.most_threads(true) as usize
+    }
+
+    fn most_threads(self, is_short: bool) -> u32 {
+        let most = if is_short { SHORT_SWEEP_MAX_THREADS } else { SWEEP_MAX_THREADS };
+        let fits = |&threads: &u32| {
+            sweep::shared_bytes(threads, self.rows(is_short), self.item_bytes())
+                <= self.shared_bytes
+        };
+        let mut sizes =
+            (SWEEP_MIN_THREADS / WARP_SIZE..=most / WARP_SIZE).map(|warps| warps * WARP_SIZE);
+        sizes.rfind(fits).unwrap_or(SWEEP_MIN_THREADS)
+    }
+
+    fn rows(self, is_short: bool) -> usize {
+        if is_short { SHORT_SWEEP_ROWS } else { Shape::sweep(self.item_bytes()).rows }
+    }
+
+    /// Keys and values take turns in shared memory, so the wider decides.
+    fn item_bytes(self) -> usize {
+        self.key_bytes.max(self.value_bytes)
     }
 }
 
@@ -86,26 +156,34 @@ mod tests {
             for (key_bytes, value_bytes) in [(4, 0), (4, 4), (4, 8), (8, 0), (8, 4), (8, 8)] {
                 let tiling = Tiling::new(&card(shared_kb), key_bytes, value_bytes);
                 let mut most = 0;
-                for len in 0..10 * tiling.tile_of(tiling.most_threads) {
-                    most = most.max(tiling.tiles(len));
-                    assert_eq!(tiling.most_tiles(len), most);
-                    assert!(tiling.shared_bytes(len) <= shared_kb * 1024);
+                for len in (1..400_000).step_by(7) {
+                    let passes = tiling.passes(len);
+                    most = most.max(passes.tiles);
+                    assert!((most..most + 3).contains(&tiling.most_tiles(len)), "{len}");
+                    for launch in
+                        [passes.launch, tiling.whole(len).unwrap_or(tiling.finish()).launch]
+                    {
+                        assert!(launch.shared_bytes + STATIC_SHARED_BYTES <= shared_kb * 1024);
+                    }
                 }
             }
         }
     }
 
     #[test]
-    fn a_short_input_is_spread_over_the_multiprocessors() {
+    fn the_last_wave_is_full() {
         let tiling = Tiling::new(&card(227), 4, 0);
-        let of = |len| (tiling.tiles(len), tiling.threads(len));
-        assert_eq!([1, 20_000, 72_000, 200_000].map(of), [(1, 256), (2, 256), (3, 512), (6, 768)]);
+        let of = |len| (tiling.passes(len).tiles, tiling.passes(len).launch.block[0]);
+        assert_eq!(
+            [10_000, 20_000, 72_000, 120_000].map(of),
+            [(3, 512), (3, 864), (3, 512), (6, 448)]
+        );
     }
 
     #[test]
     fn more_shared_memory_gives_larger_blocks() {
         let threads =
-            SHARED_KB.map(|shared_kb| Tiling::new(&card(shared_kb), 4, 4).threads(usize::MAX));
+            SHARED_KB.map(|shared_kb| Tiling::new(&card(shared_kb), 4, 4).most_threads(false));
         assert_eq!(threads, [256, 416, 704, 768]);
     }
 }

@@ -2,48 +2,25 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{PerPlace, States};
-use crate::intrinsics::memory::{Global, field};
+use super::{Control, Params, PerPlace, Plan};
+use crate::intrinsics::memory::field;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::key::{Key, Recoding};
+use crate::key::Key;
 use crate::tuning::{DIGITS, HISTOGRAM_BLOCKS, HISTOGRAM_THREADS as THREADS};
 use crate::warp::tile;
-use crate::{Block, Sum, static_shared};
-
-/// The arguments of [`histogram`].
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Params {
-    /// `len` numbers.
-    pub keys: Global<()>,
-    /// The number of keys: under 2^32 for each block.
-    pub len: u64,
-    /// Turns the numbers into keys.
-    pub recoding: Recoding,
-    /// See [`super::Control`].
-    pub counts: Global<PerPlace>,
-    /// See [`super::Control`].
-    pub starts: Global<PerPlace>,
-    /// See [`super::Control`].
-    pub tickets: Global<u32>,
-    /// The look-back states of the sweeps, which this kernel clears.
-    pub states: Global<States>,
-    /// The number of tiles in a sweep.
-    pub tiles: u64,
-}
+use crate::{Block, Max, Sum, static_shared};
 
 /// A counter for each digit and bank. Bank `b` counts place `b % places`, and the lanes of a warp
 /// visit the places in different orders, so no two ever meet in a bank.
 #[repr(C, align(16))]
 struct Counters([[u32; WARP_SIZE as usize]; DIGITS]);
 
-/// Finds where each digit starts in the output of each sweep, and clears the sweeps' states.
+/// Finds where each digit starts in the output of each pass, makes the plan, and clears what the
+/// passes need cleared.
 ///
 /// # Safety
-/// Blocks have `HISTOGRAM_THREADS`. `params` describes memory that nothing else writes meanwhile.
+/// Blocks have `HISTOGRAM_THREADS`, and fewer than 2^32 keys each.
 #[inline(always)]
 pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Params) {
     let block = Block::of::<THREADS, HISTOGRAM_BLOCKS>();
@@ -58,8 +35,8 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
     let warp_tile = u64::from(tile::len(ROWS, RUN));
     let mut at = u64::from(block_idx_x() * warps + warp_id()) * warp_tile;
     while at < params.len {
-        let keys = params.keys.cast::<K>().at(at);
-        // Padding counts as the last digit, whose count moves no start.
+        let keys = params.input.keys.cast::<K>().at(at);
+        // Padding counts as the last digit, and is taken off again below.
         let padding = K::LAST.decode(params.recoding);
         let tile = tile::load::<K, ROWS, RUN>(keys, params.len - at, padding);
         for row in 0..ROWS {
@@ -75,7 +52,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
     }
 
     let mut at = u64::from(block_idx_x() * THREADS + thread_idx_x());
-    while at < params.tiles * (DIGITS as u64 / 2) {
+    while at < u64::from(params.tiles) * (DIGITS as u64 / 2) {
         params.states.cast::<[u64; 2]>().at(at).write_vector([0; 2]);
         at += u64::from(grid_dim_x() * THREADS);
     }
@@ -84,7 +61,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
     // From here a thread has some consecutive cells of the table of places and digits.
     let cells = places * DIGITS as u32 / THREADS;
     let first_cell = thread_idx_x() * cells;
-    let counts = params.counts.cast::<u64>().at(first_cell.into());
+    let counts = field!(params.control, Control, counts).cast::<u64>().at(first_cell.into());
     for cell in 0..cells {
         let (place, digit) =
             ((first_cell + cell) / DIGITS as u32, (first_cell + cell) % DIGITS as u32);
@@ -98,23 +75,39 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
         }
     }
     block.sync();
-    if !block.is_last(params.tickets) {
+    if !block.is_last(field!(params.control, Control, arrivals).item(0)) {
         return;
     }
 
     let mut own = [0; size_of::<PerPlace>() / 8 / THREADS as usize];
-    let mut total = 0;
     for cell in 0..cells as usize {
-        own[cell] = total;
-        total += counts.at(cell as u64).read();
-        counts.at(cell as u64).write(0);
+        own[cell] = counts.at(cell as u64).read();
     }
-    // One scan serves all places, since each counts every key and all the padding once.
-    let earlier_cells = block.scan::<Sum<u64>>(total).prefix;
-    let earlier_places =
-        u64::from(first_cell / DIGITS as u32) * params.len.next_multiple_of(warp_tile);
-    let starts = params.starts.cast::<u64>().at(first_cell.into());
+    if (first_cell + cells).is_multiple_of(DIGITS as u32) {
+        own[cells as usize - 1] -= params.len.next_multiple_of(warp_tile) - params.len;
+    }
+    let commonest = static_shared!(commonest: [u64; (THREADS / WARP_SIZE) as usize]);
+    let in_warp = block.warp().reduce::<Max<u64>>(own.into_iter().fold(0, u64::max));
+    if lane_id() == 0 {
+        commonest.item(warp_id()).write(in_warp);
+    }
+    // One scan serves all places, since each counts every key once.
+    let earlier_cells = block.scan::<Sum<u64>>(own.into_iter().sum()).prefix;
+    let mut start = earlier_cells - u64::from(first_cell / DIGITS as u32) * params.len;
+    let starts = field!(params.control, Control, starts).cast::<u64>().at(first_cell.into());
     for cell in 0..cells as usize {
-        starts.at(cell as u64).write(earlier_cells - earlier_places + own[cell]);
+        starts.at(cell as u64).write(start);
+        counts.at(cell as u64).write(0);
+        start += own[cell];
+    }
+
+    if thread_idx_x() == 0 {
+        let warps = warps / places;
+        let most = |place: u32| {
+            (0..warps).map(|warp| commonest.item(place * warps + warp).read()).fold(0, u64::max)
+        };
+        field!(params.control, Control, plan).write(Plan::new(&params, places, most));
+        field!(params.control, Control, tickets).item(0).write(0);
+        field!(params.control, Control, written).item(0).write(0);
     }
 }

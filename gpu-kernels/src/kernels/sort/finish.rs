@@ -1,0 +1,89 @@
+//! The sort's last launch: each block sorts windows of the items, wholly by itself.
+//!
+//! It tries [`interpolation`] first, which declines a window that is too long or too crowded. Then
+//! it sorts [`by_digits`], which takes anything.
+
+use bytemuck::Pod;
+
+use super::{Control, Items, Params, by_digits, interpolation};
+use crate::Block;
+use crate::intrinsics::memory::{Global, field};
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll};
+use crate::key::Key;
+use crate::tuning::{FINISH_BLOCKS, FINISH_THREADS};
+
+/// The most items that a block with this much shared memory holds.
+pub fn capacity(shared_bytes: usize, key_bytes: usize, value_bytes: usize) -> u32 {
+    interpolation::capacity(shared_bytes, key_bytes, value_bytes)
+}
+
+/// The most shared memory that a block can use for a window of `len` items.
+pub fn shared_bytes(len: u32, key_bytes: usize, value_bytes: usize) -> usize {
+    interpolation::shared_bytes(len, key_bytes, value_bytes)
+        .max(by_digits::shared_bytes(len, key_bytes + value_bytes))
+}
+
+/// Items to sort, and where they go. The pointers are those of the window's first item.
+pub(super) struct Window<K, V> {
+    pub keys: Global<K>,
+    /// Null for the keys' indices.
+    pub values: Global<V>,
+    pub start: u64,
+    pub len: u32,
+}
+
+impl<K, V> Window<K, V> {
+    /// The window's part of `items`.
+    #[inline(always)]
+    pub fn within(&self, items: Items) -> (Global<K>, Global<V>) {
+        (items.keys.cast().at(self.start), items.values.cast().at(self.start))
+    }
+}
+
+/// Sorts the windows of the plan, or all the items if there is no control block.
+///
+/// # Safety
+/// The passes have run with these `params`, or there is one block and the items fit it. Blocks have
+/// `FINISH_THREADS`, and shared memory for their `window_capacity`.
+#[inline(always)]
+pub unsafe fn finish<K: Key, V: Pod>(params: Params) {
+    let block = Block::of::<FINISH_THREADS, FINISH_BLOCKS>();
+    let (mut items, mut windows, mut starts) = (params.input, 1, params.window_starts);
+    if !params.control.is_null() {
+        let plan = field!(params.control, Control, plan).read();
+        (items, windows, starts) =
+            (plan.items_after(&params, plan.passes()), plan.windows, plan.window_starts);
+    }
+    let start_of = |window: u32| match window {
+        0 => 0,
+        _ if window < windows => starts.at(window.into()).read(),
+        _ => params.len,
+    };
+    let extent = |window: u32| {
+        let start = start_of(window);
+        (start, (start_of(window + 1) - start) as u32)
+    };
+
+    let mut index = block_idx_x();
+    let mut next = extent(index);
+    while index < windows {
+        no_unroll();
+        let (start, len) = next;
+        index += grid_dim_x();
+        next = extent(index);
+        let window = Window {
+            keys: items.keys.cast().at(start),
+            values: items.values.cast().at(start),
+            start,
+            len,
+        };
+        let prefetch_next = || {
+            let len = next.1.min(params.window_capacity);
+            block.prefetch(items.keys.cast::<K>(), params.len, next.0, len);
+            block.prefetch(items.values.cast::<V>(), params.len, next.0, len);
+        };
+        if len > 0 && !interpolation::try_sort::<K, V>(block, &params, &window, prefetch_next) {
+            by_digits::sort::<K, V>(block, &params, &window);
+        }
+    }
+}
