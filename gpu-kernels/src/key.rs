@@ -65,6 +65,8 @@ pub trait Key: Pod + Ord {
     fn widen(self) -> u64;
     /// How far it lies above `least`.
     fn minus(self, least: Self) -> Self;
+    /// It, with its lowest `count` bits taken from `fill`. `count` is less than its width.
+    fn with_low_bits(self, count: u32, fill: Self) -> Self;
     /// The zeros above its highest one.
     fn leading_zeros(self) -> u32;
     /// Its top 32 bits, after a shift to the left.
@@ -84,6 +86,11 @@ macro_rules! recode {
         #[inline(always)]
         fn minus(self, least: Self) -> Self {
             self.wrapping_sub(least)
+        }
+
+        #[inline(always)]
+        fn with_low_bits(self, count: u32, fill: Self) -> Self {
+            self & Self::MAX << count | fill & !(Self::MAX << count)
         }
 
         #[inline(always)]

@@ -61,16 +61,22 @@ pub const SHORT_SWEEP_MIN_THREADS: u32 = 512;
 /// An input is short if it has at most this many such tiles for each multiprocessor.
 pub const SHORT_SWEEP_WAVES: usize = 1;
 /// All tiles of a short input look back at once, and so further.
-pub const SHORT_LOOK_BACK_BATCH: usize = 16;
+pub const SHORT_LOOK_BACK_BATCH: usize = 8;
 
 /// Threads in a block of the sort's finish.
 pub const FINISH_THREADS: u32 = 512;
 /// Blocks of the finish on each multiprocessor.
 pub const FINISH_BLOCKS: u32 = 2;
-/// The most keys that a thread of it holds. A window takes two of the buckets that 2^28 keys make.
-pub const FINISH_ROWS: usize = 18;
-/// Words of bins for each thread. An odd number of vectors has no bank conflicts.
-pub const FINISH_BIN_WORDS: usize = 12;
+/// The most items in a window.
+pub const FINISH_CAPACITY: u32 = 12288;
+/// Items that a thread of the finish loads at once.
+pub const FINISH_BATCH: usize = 9;
+/// Whether it prefetches its next window.
+pub const FINISH_PREFETCHES: bool = true;
+/// Bins for each thread. An odd number of vectors has no bank conflicts.
+pub const FINISH_BINS: usize = 20;
+/// The keys of its bin that a key compares itself with at once.
+pub const FINISH_MATES: u32 = 5;
 /// Windows are not made shorter than this to give more blocks something to do.
 pub const FINISH_MIN_STRIDE: u64 = 512;
 

@@ -124,7 +124,7 @@ fn the_benchmark_runs_every_work_without_nvcc() {
     let outcome = run(warpwise().args(["bench", "--json", "--len=1000"]).env("PATH", ""), "");
     let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     let rows = report["results"].as_array().unwrap();
-    assert_eq!(rows.len(), 9);
+    assert_eq!(rows.len(), 11);
     assert!(
         rows.iter().all(|row| row["len"] == 1000
             && row["warpwise_us"].is_f64()

@@ -1,7 +1,7 @@
 use rand::RngExt;
 use warpwise::{Argsort, Element, Order, Sort, SortPairs, Stream};
 use warpwise_kernels::tuning::{
-    FINISH_ROWS, FINISH_THREADS, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape,
+    FINISH_CAPACITY, FINISH_THREADS, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape,
 };
 
 use crate::calls;
@@ -13,7 +13,7 @@ const ORDERS: [Order; 2] = [Order::Ascending, Order::Descending];
 
 /// Around the most that one block sorts, and then several tiles.
 fn lengths() -> Vec<usize> {
-    support::lengths(FINISH_ROWS * FINISH_THREADS as usize, FINISH_THREADS, 4)
+    support::lengths(FINISH_CAPACITY as usize, FINISH_THREADS, 4)
 }
 
 /// Keys of any bits but NaN's, each occurring about eight times.

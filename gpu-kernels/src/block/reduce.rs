@@ -29,16 +29,6 @@ impl Block {
     /// Combines one item from each warp, whose lanes all pass the same.
     #[inline(always)]
     pub(crate) fn reduce_warps<M: Monoid>(self, item: M::Item) -> M::Item {
-        self.reduce_warps_and::<M>(item, || ())
-    }
-
-    /// [`Self::reduce_warps`], which runs `meanwhile` between its two barriers.
-    #[inline(always)]
-    pub(crate) fn reduce_warps_and<M: Monoid>(
-        self,
-        item: M::Item,
-        meanwhile: impl FnOnce(),
-    ) -> M::Item {
         let result = static_shared!(result: M::Item);
         // SAFETY: each variable is written between one pair of barriers and read between the next.
         unsafe {
@@ -48,7 +38,6 @@ impl Block {
                     result.write(total);
                 }
             }
-            meanwhile();
             self.sync();
             result.read()
         }

@@ -72,6 +72,42 @@ pub fn byte_permute(low: u32, high: u32, selector: u32) -> u32 {
     picked
 }
 
+/// The upper half of the product, which LLVM would take from a wide one.
+#[inline(always)]
+pub fn multiply_high(a: u32, b: u32) -> u32 {
+    let high;
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!("mul.hi.u32 {}, {}, {};", out(reg32) high, in(reg32) a, in(reg32) b, options(pure, nomem))
+    };
+    high
+}
+
+/// `count`, plus 1 if the pair `a` is less than `b`. A key is one word or two.
+///
+/// It subtracts and adds the borrow, in half the instructions of a comparison.
+#[inline(always)]
+pub fn count_if_less<K: Pod>(mut count: u32, a: (K, u32), b: (K, u32)) -> u32 {
+    // SAFETY: computes on registers only.
+    unsafe {
+        if size_of::<K>() == 4 {
+            ptx!(
+                "{{ .reg .u32 t; sub.cc.u32 t, {1}, {2}; subc.cc.u32 t, {3}, {4}; subc.u32 t, 0, 0; sub.u32 {0}, {0}, t; }}",
+                inout(reg32) count, in(reg32) a.1, in(reg32) b.1,
+                in(reg32) word(&a.0, 0), in(reg32) word(&b.0, 0)
+            );
+        } else {
+            ptx!(
+                "{{ .reg .u32 t; sub.cc.u32 t, {1}, {2}; subc.cc.u32 t, {3}, {4}; subc.cc.u32 t, {5}, {6}; subc.u32 t, 0, 0; sub.u32 {0}, {0}, t; }}",
+                inout(reg32) count, in(reg32) a.1, in(reg32) b.1,
+                in(reg32) word(&a.0, 0), in(reg32) word(&b.0, 0),
+                in(reg32) word(&a.0, 1), in(reg32) word(&b.0, 1)
+            );
+        }
+    }
+    count
+}
+
 /// `a & b & c` in one instruction, which ptxas does not always find by itself.
 #[inline(always)]
 pub fn and3(a: u32, b: u32, c: u32) -> u32 {

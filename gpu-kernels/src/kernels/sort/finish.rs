@@ -30,6 +30,8 @@ pub(super) struct Window<K, V> {
     pub values: Global<V>,
     pub start: u64,
     pub len: u32,
+    /// The keys are in order already, but for this many low bits. `None` if in no order.
+    pub unsorted_bits: Option<u32>,
 }
 
 impl<K, V> Window<K, V> {
@@ -49,40 +51,28 @@ impl<K, V> Window<K, V> {
 pub unsafe fn finish<K: Key, V: Pod>(params: Params) {
     let block = Block::of::<FINISH_THREADS, FINISH_BLOCKS>();
     let (mut items, mut windows, mut starts) = (params.input, 1, params.window_starts);
+    let mut unsorted_bits = None;
     if !params.control.is_null() {
         let plan = field!(params.control, Control, plan).read();
-        (items, windows, starts) =
-            (plan.items_after(&params, plan.passes()), plan.windows, plan.window_starts);
+        items = plan.items_after(&params, plan.passes());
+        (windows, starts, unsorted_bits) =
+            (plan.windows, plan.window_starts, Some(8 * plan.place(0)));
     }
     let start_of = |window: u32| match window {
         0 => 0,
         _ if window < windows => starts.at(window.into()).read(),
         _ => params.len,
     };
-    let extent = |window: u32| {
-        let start = start_of(window);
-        (start, (start_of(window + 1) - start) as u32)
-    };
 
-    let mut index = block_idx_x();
-    let mut next = extent(index);
-    while index < windows {
+    // A block's windows are neighbours, so it knows what to prefetch.
+    let share = windows.div_ceil(grid_dim_x().max(1));
+    for index in block_idx_x() * share..windows.min((block_idx_x() + 1) * share) {
         no_unroll();
-        let (start, len) = next;
-        index += grid_dim_x();
-        next = extent(index);
-        let window = Window {
-            keys: items.keys.cast().at(start),
-            values: items.values.cast().at(start),
-            start,
-            len,
-        };
-        let prefetch_next = || {
-            let len = next.1.min(params.window_capacity);
-            block.prefetch(items.keys.cast::<K>(), params.len, next.0, len);
-            block.prefetch(items.values.cast::<V>(), params.len, next.0, len);
-        };
-        if len > 0 && !interpolation::try_sort::<K, V>(block, &params, &window, prefetch_next) {
+        let start = start_of(index);
+        let (keys, values) = (items.keys.cast().at(start), items.values.cast().at(start));
+        let len = (start_of(index + 1) - start) as u32;
+        let window = Window { keys, values, start, len, unsorted_bits };
+        if len > 0 && !interpolation::try_sort::<K, V>(block, &params, &window) {
             by_digits::sort::<K, V>(block, &params, &window);
         }
     }

@@ -11,33 +11,38 @@ use bytemuck::Pod;
 
 use super::finish::Window;
 use super::{Params, index_value};
-use crate::intrinsics::memory::{Shared, VECTOR_BYTES, dynamic_shared_mem};
+use crate::intrinsics::bits::{count_if_less, map_words, multiply_high, opaque};
+use crate::intrinsics::memory::{Global, Shared, VECTOR_BYTES, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::key::{Key, Recoding};
-use crate::tuning::{FINISH_BIN_WORDS as WORDS, FINISH_ROWS as ROWS, FINISH_THREADS as THREADS};
+use crate::tuning::{
+    FINISH_BATCH as BATCH, FINISH_BINS as OWN_BINS, FINISH_CAPACITY, FINISH_MATES as MATES,
+    FINISH_PREFETCHES, FINISH_THREADS as THREADS,
+};
 use crate::{Block, Monoid, Sum};
 
-/// Two 16-bit counters share a word.
-const BINS: u32 = 2 * WORDS as u32 * THREADS;
+const BINS: u32 = OWN_BINS as u32 * THREADS;
 /// A zero stands before the first bin, for where that starts.
-const BIN_BYTES: usize = VECTOR_BYTES + 2 * BINS as usize;
+const BIN_BYTES: usize = VECTOR_BYTES + size_of::<[u32; BINS as usize]>();
 /// A window is declined if its keys would need more comparisons than this each, and this in all.
 const COMPARISONS: (u32, u32) = (16, 8192);
-/// Rows are skipped this many at a time, once the window has ended.
-const GROUP: usize = 2;
 
 const fn item_bytes(key_bytes: usize, value_bytes: usize) -> usize {
     key_bytes + value_bytes + if value_bytes == 0 { 0 } else { size_of::<u16>() }
 }
 
+/// The places that `len` items take, with the sentinels. An even number keeps each array aligned.
+const fn room(len: u32) -> u32 {
+    (len + MATES).next_multiple_of(2)
+}
+
 pub fn capacity(shared_bytes: usize, key_bytes: usize, value_bytes: usize) -> u32 {
     let fitting = (shared_bytes - BIN_BYTES) / item_bytes(key_bytes, value_bytes);
-    // An even number keeps each array aligned.
-    (fitting as u32 & !1).min(ROWS as u32 * THREADS)
+    (fitting as u32 - MATES - 1).min(FINISH_CAPACITY)
 }
 
 pub fn shared_bytes(len: u32, key_bytes: usize, value_bytes: usize) -> usize {
-    BIN_BYTES + len.next_multiple_of(2) as usize * item_bytes(key_bytes, value_bytes)
+    BIN_BYTES + room(len) as usize * item_bytes(key_bytes, value_bytes)
 }
 
 /// Returns false, having written nothing, if the window does not suit.
@@ -50,107 +55,87 @@ pub unsafe fn try_sort<K: Key, V: Pod>(
     block: Block,
     params: &Params,
     window: &Window<K, V>,
-    after_loads: impl FnOnce(),
 ) -> bool {
     let (len, thread, has_values) = (window.len, thread_idx_x(), size_of::<V>() != 0);
     if len > params.window_capacity {
         return false;
     }
-    let room = len.next_multiple_of(2);
-    let words = dynamic_shared_mem::<u8>().at(VECTOR_BYTES as u32).cast::<u32>();
-    let binned_keys = words.at(BINS / 2).cast::<K>();
-    let binned_values = binned_keys.at(room).cast::<V>();
-    let binned_indices = binned_values.at(room).cast::<u16>();
+    let bins = dynamic_shared_mem::<u8>().at(VECTOR_BYTES as u32).cast::<u32>();
+    let own_bins = bins.cast::<[u32; OWN_BINS]>().at(thread);
+    let binned_keys = bins.at(BINS).cast::<K>();
+    let binned_values = binned_keys.at(room(len)).cast::<V>();
+    let binned_indices = binned_values.at(room(len)).cast::<u16>();
 
-    // Places past the end repeat the last key, which moves neither extreme.
-    let mut keys = [K::LAST; ROWS];
-    for_each_row(len, |row, index| keys[row] = window.keys.at(index.min(len - 1).into()).read());
-    after_loads();
-    if params.recoding != Recoding::UNSIGNED {
-        for_each_row(len, |row, _| keys[row] = keys[row].encode(params.recoding));
+    let [least, greatest] = bounds(block, params, window);
+    block.sync();
+    own_bins.write_vector([0; OWN_BINS]);
+    if thread == 0 {
+        bins.at(u32::MAX).write(0);
     }
-    let mut extremes = Extremes::<K>::IDENTITY;
-    for_each_row(len, |row, _| extremes = Extremes::combine(extremes, [keys[row]; 2]));
-    let extremes = block.warp().reduce::<Extremes<K>>(extremes);
-    let own_words = words.cast::<[u32; WORDS]>().at(thread);
-    let [least, greatest] = block.reduce_warps_and::<Extremes<K>>(extremes, || {
-        own_words.write_vector([0; WORDS]);
-        if thread == 0 {
-            words.at(u32::MAX).write(0);
+    if thread < MATES {
+        binned_keys.at(len + thread).write(K::LAST);
+        if has_values {
+            binned_indices.at(len + thread).write(u16::MAX);
         }
-    });
+    }
+    block.sync();
     if least == greatest {
         return false;
     }
 
     let bin_of = binning(least, greatest);
-    // Returns the count before.
-    let add_to = |bin: u32| {
-        let shift = bin % 2 * 16;
-        words.at(bin / 2).atomic().fetch_add(1 << shift, Relaxed) >> shift & 0xffff
-    };
-    for_each_row(len, |row, index| {
-        if index < len {
-            add_to(bin_of(keys[row]));
-        }
+    let bin = |key: K| bins.at(bin_of(key));
+    for_each_item(params, window.keys, Global::<()>::new(0), len, |_, key, ()| {
+        bin(key).increment()
     });
+    if FINISH_PREFETCHES {
+        block.prefetch(window.keys, params.len - window.start, len.into(), len);
+        block.prefetch(window.values, params.len - window.start, len.into(), len);
+    }
     block.sync();
-    if !counts_to_starts(block, own_words, len) {
+    if !counts_to_starts(block, own_bins, len) {
         return false;
     }
     block.sync();
 
-    let mut values = [V::zeroed(); ROWS];
-    for batch in 0..ROWS / VALUE_BATCH {
-        let rows = batch * VALUE_BATCH..(batch + 1) * VALUE_BATCH;
+    // The keys come from the cache again. Kept in registers, they would leave room for few blocks.
+    for_each_item(params, window.keys, window.values, len, |index, key, value| {
+        let place = bin(key).atomic().fetch_add(1, Relaxed);
+        binned_keys.at(place).write(key);
         if has_values {
-            for_rows(rows.clone(), len, |row, index| {
-                values[row] = match window.values.is_null() {
-                    true => index_value(index.into()),
-                    false => window.values.at(index.min(len - 1).into()).read(),
-                };
-            });
+            binned_values.at(place).write(value);
+            binned_indices.at(place).write(index as u16);
         }
-        for_rows(rows, len, |row, index| {
-            if index < len {
-                let place = add_to(bin_of(keys[row]));
-                binned_keys.at(place).write(keys[row]);
-                if has_values {
-                    binned_values.at(place).write(values[row]);
-                    binned_indices.at(place).write(index as u16);
-                }
-            }
-        });
-    }
+    });
     block.sync();
 
-    // Each counter has moved to the end of its bin, which is the start of the next.
     let (keys_out, values_out) = window.within(params.home);
+    let (keys_out, values_out) = (map_words(keys_out, opaque), map_words(values_out, opaque));
+    let order =
+        |place: u32| if has_values { binned_indices.at(place).read().into() } else { place };
     let mut own = thread;
     while own < len {
         no_unroll();
-        let key = binned_keys.at(own).read();
-        let end = words.cast::<u16>().at(bin_of(key));
-        let (start, end) = (u32::from(end.at(u32::MAX).read()), u32::from(end.read()));
-        let order =
-            |place: u32| if has_values { binned_indices.at(place).read().into() } else { place };
-        let (mut rank, mut mate) = (start, start);
+        let (key, own_order) = (binned_keys.at(own).read(), order(own));
+        // Each counter has moved to the end of its bin, which is the start of the next.
+        let (start, end) = (bin(key).at(u32::MAX).read(), bin(key).read());
+        let (mut rank, mut first) = (start, start);
         loop {
             no_unroll();
-            // A key never comes before itself, so it stands in past the end.
-            for mate in (0..MATES).map(|step| if mate + step < end { mate + step } else { own }) {
-                let other = binned_keys.at(mate).read();
-                rank += u32::from(
-                    other < key
-                        || other == key && (!has_values || mate != own) && order(mate) < order(own),
+            // What lies past the bin's end is greater, and adds nothing.
+            for mate in (0..MATES).map(|step| first + step) {
+                rank = count_if_less(
+                    rank,
+                    (binned_keys.at(mate).read(), order(mate)),
+                    (key, own_order),
                 );
             }
-            mate += MATES;
-            if mate >= end {
+            first += MATES;
+            if first >= end {
                 break;
             }
         }
-        if params.wants_keys != 0 {
+        if !has_values || params.wants_keys != 0 {
             keys_out.at(rank.into()).write(key.decode(params.recoding));
         }
         values_out.at(rank.into()).write(binned_values.at(own).read());
@@ -159,31 +144,23 @@ pub unsafe fn try_sort<K: Key, V: Pod>(
     true
 }
 
-const MATES: u32 = 3;
-const VALUE_BATCH: usize = 6;
-
 /// Turns this thread's counts into the starts of its bins, unless the bins are too crowded.
 ///
 /// # Safety
-/// The whole block calls this, and each thread alone uses its words.
+/// The whole block calls this, and each thread alone uses its bins.
 #[inline(always)]
-unsafe fn counts_to_starts(block: Block, own_words: Shared<[u32; WORDS]>, len: u32) -> bool {
-    let mut words = own_words.read_vector();
-    let (mut count, mut comparisons) = (0, 0);
-    for [low, high] in words.map(|word| [word & 0xffff, word >> 16]) {
-        count += low + high;
-        comparisons += low * low + high * high;
-    }
+unsafe fn counts_to_starts(block: Block, own_bins: Shared<[u32; OWN_BINS]>, len: u32) -> bool {
+    let mut bins = own_bins.read_vector();
+    let count: u32 = bins.iter().sum();
+    let comparisons: u32 = bins.iter().map(|count| count * count).sum();
     let scanned = block.scan::<Sum<u64>>(u64::from(comparisons) << 32 | u64::from(count));
     let mut start = scanned.prefix as u32;
-    for word in &mut words {
-        let (low, high) = (*word & 0xffff, *word >> 16);
-        *word = start | (start + low) << 16;
-        start += low + high;
+    for bin in &mut bins {
+        start += core::mem::replace(bin, start);
     }
     let is_spread = (scanned.total >> 32) as u32 <= COMPARISONS.0 * len + COMPARISONS.1;
     if is_spread {
-        own_words.write_vector(words);
+        own_bins.write_vector(bins);
     }
     is_spread
 }
@@ -194,23 +171,67 @@ fn binning<K: Key>(least: K, greatest: K) -> impl Fn(K) -> u32 {
     let shift = greatest.minus(least).leading_zeros();
     let fraction = move |key: K| key.minus(least).top_word_after(shift);
     let scale = (BINS << 16) / ((fraction(greatest) >> 16) + 1);
-    move |key| ((u64::from(fraction(key)) * u64::from(scale)) >> 32) as u32
+    move |key| multiply_high(fraction(key), scale)
 }
 
-/// Visits this thread's row and index for each item of a window, and for a few past its end.
+/// Keys that no key of the window lies beyond.
+///
+/// # Safety
+/// The whole block calls this, and may read the window.
 #[inline(always)]
-fn for_each_row(len: u32, visit: impl FnMut(usize, u32)) {
-    for_rows(0..ROWS, len, visit);
+unsafe fn bounds<K: Key, V>(block: Block, params: &Params, window: &Window<K, V>) -> [K; 2] {
+    if let Some(unsorted_bits) = window.unsorted_bits {
+        let key = |index: u32| window.keys.at(index.into()).read().encode(params.recoding);
+        return [
+            key(0).with_low_bits(unsorted_bits, K::FIRST),
+            key(window.len - 1).with_low_bits(unsorted_bits, K::LAST),
+        ];
+    }
+    let mut extremes = Extremes::<K>::IDENTITY;
+    for_each_item(params, window.keys, Global::<()>::new(0), window.len, |_, key, ()| {
+        extremes = Extremes::combine(extremes, [key; 2]);
+    });
+    block.reduce::<Extremes<K>>(extremes)
 }
 
+/// Visits this thread's share of the items, with their indices. Null values are those indices.
+///
+/// # Safety
+/// `len` items may be read.
 #[inline(always)]
-fn for_rows(rows: core::ops::Range<usize>, len: u32, mut visit: impl FnMut(usize, u32)) {
-    for group in rows.start / GROUP..rows.end / GROUP {
-        if (group * GROUP) as u32 * THREADS < len {
-            for row in group * GROUP..(group + 1) * GROUP {
-                visit(row, row as u32 * THREADS + thread_idx_x());
+unsafe fn for_each_item<K: Key, V: Pod>(
+    params: &Params,
+    keys: Global<K>,
+    values: Global<V>,
+    len: u32,
+    mut visit: impl FnMut(u32, K, V),
+) {
+    let mut first = thread_idx_x();
+    while first < len {
+        no_unroll();
+        let (keys, own_values) = (keys.at(first.into()), values.at(first.into()));
+        let (offset, left) = (|row: usize| row as u32 * THREADS, opaque(len - first));
+        let mut batch = [(K::FIRST, V::zeroed()); BATCH];
+        for row in 0..BATCH {
+            if offset(row) < left {
+                batch[row].0 = keys.at(offset(row).into()).read();
+                batch[row].1 = match values.is_null() {
+                    true => index_value((first + offset(row)).into()),
+                    false => own_values.at(offset(row).into()).read(),
+                };
             }
         }
+        if params.recoding != Recoding::UNSIGNED {
+            for row in 0..BATCH {
+                batch[row].0 = batch[row].0.encode(params.recoding);
+            }
+        }
+        for row in 0..BATCH {
+            if offset(row) < left {
+                visit(first + offset(row), batch[row].0, batch[row].1);
+            }
+        }
+        first += offset(BATCH);
     }
 }
 

@@ -1,6 +1,7 @@
 //! `warpwise bench`: ours, CUB's and a device copy's times on the same input.
 
 mod cub;
+mod keys;
 mod race;
 mod report;
 mod works;
@@ -14,6 +15,7 @@ use warpwise::Device;
 use crate::device::DeviceChoice;
 use crate::tell;
 use cub::Cub;
+use keys::Keys;
 use race::Race;
 use report::Report;
 use works::Work;
@@ -32,6 +34,12 @@ pub struct Options {
     /// Time only this many items; may be repeated
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=i32::MAX.into()))]
     len: Vec<u32>,
+    /// Arrange the keys of a sort like this; may be repeated
+    #[arg(long, default_value = "random")]
+    keys: Vec<Keys>,
+    /// Start every input and output this many items into its buffer
+    #[arg(long, value_name = "ITEMS", default_value_t = 0)]
+    offset: u8,
     /// Race this build of cub.cu instead of compiling it; of several, the fastest counts
     #[arg(long, value_name = "LIBRARY")]
     cub: Vec<PathBuf>,
@@ -63,9 +71,13 @@ pub fn run(options: &Options) -> Result<()> {
     let lengths = if options.len.is_empty() { &LENGTHS[..] } else { &options.len };
     let mut report = Report::begin(gpu, &baselines, options.json)?;
     for &work in works {
-        for &len in lengths {
-            let race = Race { stream: &stream, baselines: &baselines, work, len: len as usize };
-            report.add(work.measure(&race).with_context(|| format!("{work} of {len} items"))?)?;
+        for &keys in if work.is_sort() { &options.keys[..] } else { &[Keys::Random] } {
+            for &len in lengths {
+                let (len, offset) = (len as usize, options.offset.into());
+                let race = Race { stream: &stream, baselines: &baselines, work, len, keys, offset };
+                report
+                    .add(work.measure(&race).with_context(|| format!("{work} of {len} items"))?)?;
+            }
         }
     }
     report.finish()

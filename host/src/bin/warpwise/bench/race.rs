@@ -1,9 +1,10 @@
 //! Timing and verifying every contestant in the same way.
 
 use anyhow::{Result, ensure};
-use warpwise::{Buffer, Element, Stream};
+use warpwise::{Buffer, Element, Slice, SliceMut, Stream};
 
 use super::cub::{Cub, Operands};
+use super::keys::Keys;
 use super::report::Row;
 use super::works::Work;
 
@@ -17,14 +18,35 @@ pub struct Race<'a> {
     pub baselines: &'a [Cub],
     pub work: Work,
     pub len: usize,
+    pub keys: Keys,
+    /// The items before each slice in its buffer.
+    pub offset: usize,
 }
 
 /// The device memory of a race. The values are empty unless it sorts pairs.
-pub struct Buffers<T> {
-    pub input: Buffer<T>,
-    pub output: Buffer<T>,
-    pub values: Buffer<u32>,
-    pub sorted_values: Buffer<u32>,
+pub struct Slices<'a, T> {
+    pub input: Slice<'a, T>,
+    pub output: SliceMut<'a, T>,
+    pub values: Slice<'a, u32>,
+    pub sorted_values: SliceMut<'a, u32>,
+}
+
+struct Buffers<T> {
+    items: [Buffer<T>; 2],
+    values: [Buffer<u32>; 2],
+    offset: usize,
+}
+
+impl<T: Element> Buffers<T> {
+    fn slices(&mut self) -> warpwise::Result<Slices<'_, T>> {
+        let ([input, output], [values, sorted_values]) = (&mut self.items, &mut self.values);
+        Ok(Slices {
+            input: input.slice(self.offset..)?,
+            output: output.slice_mut(self.offset..)?,
+            values: values.slice(self.offset..)?,
+            sorted_values: sorted_values.slice_mut(self.offset..)?,
+        })
+    }
 }
 
 impl Race<'_> {
@@ -33,59 +55,65 @@ impl Race<'_> {
         &self,
         (input, values): (&[T], &[u32]),
         output_len: usize,
-        mut ours: impl FnMut(&mut Buffers<T>) -> warpwise::Result<()>,
+        mut ours: impl FnMut(Slices<'_, T>) -> warpwise::Result<()>,
         is_right: impl Fn(&[T], &[u32]) -> bool,
     ) -> Result<Row> {
-        let stream = self.stream;
         let mut buffers = Buffers {
-            input: Buffer::from_slice(stream, input)?,
-            output: Buffer::zeroed(stream, input.len())?,
-            values: Buffer::from_slice(stream, values)?,
-            sorted_values: Buffer::zeroed(stream, values.len())?,
+            items: self.upload(input)?,
+            values: self.upload(values)?,
+            offset: self.offset,
         };
         // A copy also wipes out the last contestant's result.
-        let copy = |buffers: &mut Buffers<T>| {
-            buffers.output.as_slice_mut().copy_from(&buffers.input)?;
-            Ok(buffers.sorted_values.as_slice_mut().copy_from(&buffers.values)?)
+        let copy = |mut slices: Slices<'_, T>| {
+            slices.output.copy_from(slices.input)?;
+            slices.sorted_values.copy_from(slices.values)
         };
-        let verify = |who: &str, buffers: &Buffers<T>| {
-            let output = buffers.output.slice(..output_len)?.to_vec()?;
-            ensure!(
-                is_right(&output, &buffers.sorted_values.to_vec()?),
-                "{who} gave a wrong result"
-            );
+        let verify = |who: &str, slices: Slices<'_, T>| {
+            let output = slices.output.as_slice().slice(..output_len)?.to_vec()?;
+            let sorted_values = slices.sorted_values.as_slice().to_vec()?;
+            ensure!(is_right(&output, &sorted_values), "{who} gave a wrong result");
             Ok(())
         };
 
-        let copy_us = self.median_us(|| copy(&mut buffers))?;
-        let warpwise_us = self.median_us(|| Ok(ours(&mut buffers)?))?;
-        verify("warpwise", &buffers)?;
+        let copy_us = self.median_us(|| Ok(copy(buffers.slices()?)?))?;
+        let warpwise_us = self.median_us(|| Ok(ours(buffers.slices()?)?))?;
+        verify("warpwise", buffers.slices()?)?;
 
+        let slices = buffers.slices()?;
         let operands = Operands {
-            input: buffers.input.as_slice().address(),
-            output: buffers.output.as_slice().address(),
-            values: buffers.values.as_slice().address(),
-            sorted_values: buffers.sorted_values.as_slice().address(),
+            input: slices.input.address(),
+            output: slices.output.address(),
+            values: slices.values.address(),
+            sorted_values: slices.sorted_values.address(),
         };
-        let function = self.work.to_string().replace('-', "_");
-        let mut cub_times = Vec::new();
+        let (function, mut cub_times) = (self.work.baseline(), Vec::new());
         for cub in self.baselines {
-            copy(&mut buffers)?;
+            copy(buffers.slices()?)?;
             // SAFETY: the buffers have this work's types and length, and outlive the closure.
-            let call = unsafe { cub.plan(&function, stream, operands, self.len) }?;
+            let call = unsafe { cub.plan(&function, self.stream, operands, self.len) }?;
             cub_times.push(self.median_us(call)?);
-            verify(&format!("CUB {}", cub.version), &buffers)?;
+            verify(&format!("CUB {}", cub.version), buffers.slices()?)?;
         }
         let cub_us = cub_times.into_iter().reduce(f64::min);
         Ok(Row {
             work: self.work.to_string(),
             len: self.len,
+            keys: self.keys.to_string(),
+            offset: self.offset,
             warpwise_us,
             cub_us,
             copy_us,
             cub_over_warpwise: cub_us.map(|cub_us| cub_us / warpwise_us),
             copy_over_warpwise: copy_us / warpwise_us,
         })
+    }
+
+    /// A buffer with the items, and one of the same length for the output.
+    fn upload<T: Element>(&self, items: &[T]) -> Result<[Buffer<T>; 2]> {
+        let buffer = || Buffer::zeroed(self.stream, self.offset + items.len());
+        let mut input = buffer()?;
+        input.slice_mut(self.offset..)?.copy_from_host(items)?;
+        Ok([input, buffer()?])
     }
 
     fn median_us(&self, mut call: impl FnMut() -> Result<()>) -> Result<f64> {

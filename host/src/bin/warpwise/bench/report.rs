@@ -13,6 +13,8 @@ use super::race::TIMED_CALLS;
 pub struct Row {
     pub work: String,
     pub len: usize,
+    pub keys: String,
+    pub offset: usize,
     pub warpwise_us: f64,
     /// Of the fastest baseline.
     pub cub_us: Option<f64>,
@@ -59,7 +61,10 @@ impl Report {
                 value.map_or("-".to_owned(), |value| format!("{value:.digits$}"))
             };
             print_line([
-                &row.work,
+                &match row.keys.as_str() {
+                    "random" => row.work.clone(),
+                    keys => format!("{}/{keys}", row.work),
+                },
                 &if row.len.is_power_of_two() {
                     format!("2^{}", row.len.ilog2())
                 } else {
@@ -85,5 +90,5 @@ impl Report {
 }
 
 fn print_line([work, figures @ ..]: [&str; 7]) -> io::Result<()> {
-    writeln!(io::stdout(), "{work:<12}{}", figures.map(|figure| format!("{figure:>11}")).concat())
+    writeln!(io::stdout(), "{work:<22}{}", figures.map(|figure| format!("{figure:>11}")).concat())
 }

@@ -1,25 +1,24 @@
 //! What the benchmark times: each work's input, our call, and the right answer.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use rand::SeedableRng;
+use rand::RngExt;
 use rand::distr::{Distribution, StandardUniform};
-use rand::rngs::SmallRng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use warpwise::{Element, Order, Reduce, Scan, Sort, SortPairs, Sum};
+use warpwise::{Argsort, Element, Order, Reduce, Scan, Sort, SortPairs, Sum};
 
-use super::race::{Buffers, Race};
+use super::keys::random;
+use super::race::{Race, Slices};
 use super::report::Row;
 
-/// Items drawn from one seed.
-const CHUNK: usize = 1 << 16;
 /// How far an `f32` sum of numbers in [0, 1) may lie from the `f64` one, relatively.
 const F32_TOLERANCE: f64 = 1e-4;
+const ORDER: Order = Order::Ascending;
 
-/// `cub.cu` has a function of each name.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Work {
     ReduceU32,
@@ -30,7 +29,10 @@ pub enum Work {
     SortU32,
     SortF32,
     SortU64,
+    /// Keys of 32 bits that are below 2^16
+    SortU32Low,
     PairsU32,
+    ArgsortU32,
 }
 
 impl Work {
@@ -44,7 +46,30 @@ impl Work {
             Self::SortU32 => sort::<u32>(race, StandardUniform),
             Self::SortF32 => sort::<f32>(race, StandardNormal),
             Self::SortU64 => sort::<u64>(race, StandardUniform),
-            Self::PairsU32 => pairs(race),
+            Self::SortU32Low => sort(race, StandardUniform.map(|key: u16| u32::from(key))),
+            Self::PairsU32 => {
+                let mut plan = SortPairs::new(race.stream, race.len)?;
+                pairs(race, true, |it| {
+                    plan.run(it.input, it.values, it.output, it.sorted_values, ORDER)
+                })
+            }
+            Self::ArgsortU32 => {
+                let mut plan = Argsort::new(race.stream, race.len)?;
+                pairs(race, false, |it| plan.run(it.input, it.sorted_values, ORDER))
+            }
+        }
+    }
+
+    pub fn is_sort(self) -> bool {
+        ["sort", "pairs"].iter().any(|kind| self.baseline().starts_with(kind))
+    }
+
+    /// Its function in `cub.cu`.
+    pub fn baseline(self) -> String {
+        match self {
+            Self::SortU32Low => Self::SortU32.baseline(),
+            Self::ArgsortU32 => Self::PairsU32.baseline(),
+            _ => self.to_string().replace('-', "_"),
         }
     }
 }
@@ -94,24 +119,14 @@ impl Summand for f32 {
     }
 }
 
-fn random<T: Element>(len: usize, distribution: impl Distribution<T> + Sync) -> Vec<T> {
-    let mut items = vec![T::zeroed(); len];
-    items.par_chunks_mut(CHUNK).enumerate().for_each(|(seed, chunk)| {
-        let mut rng = SmallRng::seed_from_u64(seed as u64);
-        chunk.fill_with(|| distribution.sample(&mut rng));
-    });
-    items
-}
-
 fn reduce<T: Summand>(race: &Race<'_>) -> Result<Row>
 where
     StandardUniform: Distribution<T>,
 {
-    let input: Vec<T> = random(race.len, StandardUniform);
+    let input: Vec<T> = random(race.len, |rng| rng.random());
     let sum = input.iter().fold(Default::default(), |sum, item| item.add_to(sum));
     let mut plan = Reduce::new(race.stream, Sum, race.len)?;
-    let ours =
-        |buffers: &mut Buffers<T>| plan.run_into(&buffers.input, buffers.output.slice_mut(..1)?);
+    let ours = |mut it: Slices<'_, T>| plan.run_into(it.input, it.output.slice_mut(..1)?);
     race.run((&input, &[]), 1, ours, |output, _| output[0].agrees(sum))
 }
 
@@ -119,9 +134,9 @@ fn scan<T: Summand>(race: &Race<'_>) -> Result<Row>
 where
     StandardUniform: Distribution<T>,
 {
-    let input: Vec<T> = random(race.len, StandardUniform);
+    let input: Vec<T> = random(race.len, |rng| rng.random());
     let mut plan = Scan::new(race.stream, Sum, race.len)?;
-    let ours = |buffers: &mut Buffers<T>| plan.inclusive(&buffers.input, &mut buffers.output);
+    let ours = |it: Slices<'_, T>| plan.inclusive(it.input, it.output);
     race.run((&input, &[]), race.len, ours, |output, _| {
         let mut sum = Default::default();
         input.iter().zip(output).all(|(item, result)| {
@@ -132,27 +147,33 @@ where
 }
 
 fn sort<T: Element>(race: &Race<'_>, distribution: impl Distribution<T> + Sync) -> Result<Row> {
-    let input = random(race.len, distribution);
-    let mut sorted = input.clone();
-    sorted.par_sort_unstable_by(|a, b| a.partial_cmp(b).expect("no key is NaN"));
-    let mut plan = Sort::new(race.stream, race.len)?;
-    let ours =
-        |buffers: &mut Buffers<T>| plan.run(&buffers.input, &mut buffers.output, Order::Ascending);
-    race.run((&input, &[]), race.len, ours, |output, _| output == sorted)
+    let input = race.keys.generate(race.len, distribution);
+    let (mut plan, expected) = (Sort::new(race.stream, race.len)?, fingerprint(&input));
+    let ours = |it: Slices<'_, T>| plan.run(it.input, it.output, ORDER);
+    race.run((&input, &[]), race.len, ours, |output, _| {
+        output.par_windows(2).all(|pair| pair[0] <= pair[1]) && fingerprint(output) == expected
+    })
 }
 
-fn pairs(race: &Race<'_>) -> Result<Row> {
-    let keys: Vec<u32> = random(race.len, StandardUniform);
-    let values: Vec<u32> = (0..race.len as u32).collect();
-    // The values ascend, so sorting whole pairs gives the stable order.
-    let mut sorted: Vec<(u32, u32)> =
-        keys.par_iter().copied().zip_eq(values.par_iter().copied()).collect();
-    sorted.par_sort_unstable();
-    let mut plan = SortPairs::new(race.stream, race.len)?;
-    let ours = |Buffers { input, output, values, sorted_values }: &mut Buffers<u32>| {
-        plan.run(&*input, &*values, output, sorted_values, Order::Ascending)
-    };
-    race.run((&keys, &values), race.len, ours, |keys, values| {
-        keys.iter().copied().zip(values.iter().copied()).eq(sorted.iter().copied())
+/// A hash of the items that ignores their order.
+fn fingerprint<T: Element>(items: &[T]) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let hashes = items.par_iter().map(|item| hasher.hash_one(bytemuck::bytes_of(item)));
+    hashes.reduce(|| 0, u64::wrapping_add)
+}
+
+/// The values are the keys' indices. CUB is given them also for an argsort.
+fn pairs(
+    race: &Race<'_>,
+    has_sorted_keys: bool,
+    ours: impl FnMut(Slices<'_, u32>) -> warpwise::Result<()>,
+) -> Result<Row> {
+    let keys: Vec<u32> = race.keys.generate(race.len, StandardUniform);
+    let indices: Vec<u32> = (0..race.len as u32).into_par_iter().collect();
+    let pair = |index: u32| (keys.get(index as usize), index);
+    race.run((&keys, &indices), race.len * usize::from(has_sorted_keys), ours, |sorted, indices| {
+        indices.par_windows(2).all(|two| pair(two[0]) < pair(two[1]))
+            && pair(indices[0]).0.is_some()
+            && sorted.par_iter().zip(indices).all(|(key, &index)| pair(index).0 == Some(key))
     })
 }
