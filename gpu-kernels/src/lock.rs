@@ -38,12 +38,14 @@ impl Atomic<Lock> {
     /// Waits for the lock, and takes it.
     #[inline(always)]
     pub fn lock(self) -> LockGuard {
-        // The holder runs while its warp spins, since every supported card schedules lanes apart.
+        // The load comes first even when the lock is free, since it is where ptxas lets the other
+        // lanes of the warp run. A lane that polls under the lock would otherwise starve them.
         loop {
-            if let Some(guard) = self.try_lock() {
+            if self.word().load(Relaxed) == Lock::FREE.0
+                && let Some(guard) = self.try_lock()
+            {
                 return guard;
             }
-            while self.word().load(Relaxed) != Lock::FREE.0 {}
         }
     }
 

@@ -129,7 +129,7 @@ fn lanes_of_one_warp_take_a_lock_in_turn(stream: &Stream) {
 on_each_device!(lanes_of_one_warp_take_a_lock_in_turn);
 
 fn a_queue_keeps_its_order_while_it_fills_and_empties(stream: &Stream) {
-    let received = Buffer::<u64>::uninitialized(stream, 32 * 20).unwrap();
+    let received = Buffer::<u64>::zeroed(stream, 32 * 20).unwrap();
     Kernels::new(stream).run(
         "stream_through_queues",
         Launch::linear(1, 64),

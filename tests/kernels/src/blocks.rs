@@ -123,13 +123,17 @@ unsafe fn count_under_locks(
     }
 }
 
-/// Pairs of neighbouring lanes stream `count` numbers through a queue of three.
+/// Pairs of neighbouring lanes stream `count` numbers through a queue of three. A lane that is
+/// starved gives up, so that the launch ends.
 #[kernel]
 unsafe fn stream_through_queues(block: Block, count: usize, received: GlobalSlice<u64>) {
     shared!(block, memory: [Queue<u64, 3>; 32]);
     let (queues, pair) = (Queues::new(block, memory), block.thread() / 2);
     let mut next = pair * count;
-    while next < (pair + 1) * count {
+    for _ in 0..1000 * count {
+        if next == (pair + 1) * count {
+            break;
+        }
         if block.thread().is_multiple_of(2) {
             next += usize::from(queues.push(pair, next as u64).is_ok());
         } else if let Some(number) = queues.pop(pair) {

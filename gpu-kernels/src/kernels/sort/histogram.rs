@@ -33,7 +33,7 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
 
     let warps = THREADS / WARP_SIZE;
     let warp_tile = u64::from(tile::len(ROWS, RUN));
-    let mut at = u64::from(block_idx_x() * warps + warp_id()) * warp_tile;
+    let mut at = u64::from(warp_id() * grid_dim_x() + block_idx_x()) * warp_tile;
     while at < params.len {
         let keys = params.input.keys.cast::<K>().at(at);
         // Padding counts as the last digit, and is taken off again below.
@@ -58,13 +58,11 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
     }
     block.sync();
 
-    // From here a thread has some consecutive cells of the table of places and digits.
+    // The table of places and digits has this many cells for each thread.
     let cells = places * DIGITS as u32 / THREADS;
-    let first_cell = thread_idx_x() * cells;
-    let counts = field!(params.control, Control, counts).cast::<u64>().at(first_cell.into());
-    for cell in 0..cells {
-        let (place, digit) =
-            ((first_cell + cell) / DIGITS as u32, (first_cell + cell) % DIGITS as u32);
+    let counts = field!(params.control, Control, counts).cast::<u64>();
+    for cell in (0..cells).map(|step| step * THREADS + thread_idx_x()) {
+        let (place, digit) = (cell / DIGITS as u32, cell % DIGITS as u32);
         let mut count = 0;
         for copy in 0..WARP_SIZE / places {
             let bank = ((copy + lane_id()) * places + place) % WARP_SIZE;
@@ -79,6 +77,8 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
         return;
     }
 
+    let first_cell = thread_idx_x() * cells;
+    let counts = counts.at(first_cell.into());
     let mut own = [0; size_of::<PerPlace>() / 8 / THREADS as usize];
     for cell in 0..cells as usize {
         own[cell] = counts.at(cell as u64).read();

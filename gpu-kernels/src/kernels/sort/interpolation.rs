@@ -25,7 +25,7 @@ const BINS: u32 = OWN_BINS as u32 * THREADS;
 /// A zero stands before the first bin, for where that starts.
 const BIN_BYTES: usize = VECTOR_BYTES + size_of::<[u32; BINS as usize]>();
 /// A window is declined if its keys would need more comparisons than this each, and this in all.
-const COMPARISONS: (u32, u32) = (16, 8192);
+const COMPARISONS: (u32, u32) = (48, 8192);
 
 const fn item_bytes(key_bytes: usize, value_bytes: usize) -> usize {
     key_bytes + value_bytes + if value_bytes == 0 { 0 } else { size_of::<u16>() }

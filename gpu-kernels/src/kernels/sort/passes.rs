@@ -30,6 +30,8 @@ struct Progress {
 }
 
 const SEARCH: u32 = 1 << 31;
+/// Keys that a search loads at once.
+const PROBES: u64 = 7;
 /// The most tiles in a pass, so that the tickets of eight stay below [`SEARCH`].
 pub const MAX_TILES: u64 = 1 << 27;
 
@@ -131,18 +133,19 @@ unsafe fn find_window_starts<K: Key>(params: &Params, plan: Plan, group: u32) ->
         |index: u64| keys.at(index).read().encode(params.recoding).widen() >> (8 * plan.place(0));
     let mut start = u64::from(window) * u64::from(plan.stride);
     if window > 0 {
-        // Gallops and then halves its way past the bucket of the key before.
+        // Steps past the bucket of the key before, with growing steps and then shrinking ones.
         let before = bucket(start - 1);
-        let is_same = |index: u64| index < params.len && bucket(index) == before;
-        let mut step = 64;
-        while is_same(start + step - 1) {
-            start += step;
-            step *= 4;
-        }
-        while step > 1 {
+        let is_same =
+            |index: u64| (bucket(index.min(params.len - 1)) == before) & (index < params.len);
+        let mut step = (PROBES + 1).pow(2);
+        let mut is_galloping = true;
+        while step > 0 {
             no_unroll();
-            step /= 2;
-            start += if is_same(start + step - 1) { step } else { 0 };
+            let same =
+                (1..=PROBES).filter(|probe| is_same(start + probe * step - 1)).count() as u64;
+            start += same * step;
+            is_galloping &= same == PROBES;
+            step = if is_galloping { step * (PROBES + 1) } else { step / (PROBES + 1) };
         }
     }
     plan.window_starts.at(window.into()).write(start);
