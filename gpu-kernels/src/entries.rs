@@ -1,7 +1,9 @@
 //! The kernels that warpwise ships. Signed integers share those of their width.
 
 use crate::conversion::{Unchanged, Widen};
-use crate::kernels::sort::{self, finish::finish, histogram::histogram, passes::passes};
+use crate::kernels::sort::{
+    self, finish::finish, histogram::histogram, passes::passes, tiny::tiny,
+};
 use crate::key::Recoding;
 use crate::monoid::{Max, Sum};
 use crate::tuning::{SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS, SWEEP_MAX_THREADS, Shape};
@@ -35,6 +37,9 @@ macro_rules! sort {
         });
         entry!(concat!("sort_short_", $name), |params: sort::Params| {
             passes::<$key, $value, SHORT_SWEEP_ROWS, SHORT_SWEEP_MAX_THREADS>(params)
+        });
+        entry!(concat!("sort_tiny_", $name), |params: sort::Params| {
+            tiny::<$key, $value>(params)
         });
         entry!(concat!("sort_finish_", $name), |params: sort::Params| {
             finish::<$key, $value>(params)

@@ -35,6 +35,8 @@ pub const DIGITS: usize = 256;
 pub const HISTOGRAM_THREADS: u32 = 512;
 /// Blocks of the histogram on each multiprocessor.
 pub const HISTOGRAM_BLOCKS: u32 = 2;
+/// Warps of a block that get keys before more blocks are launched. It gains 1 µs at 2^16 keys.
+pub const HISTOGRAM_BUSY_WARPS: u32 = 8;
 /// Bytes that a thread of the histogram loads at once.
 const HISTOGRAM_THREAD_BYTES: usize = 64;
 
@@ -43,7 +45,10 @@ const HISTOGRAM_THREAD_BYTES: usize = 64;
 pub const SWEEP_MAX_THREADS: u32 = 768;
 /// The fewest, one for each digit. Such a block fits 64 KB of shared memory.
 pub const SWEEP_MIN_THREADS: u32 = DIGITS as u32;
-/// How far ahead of its own keys a block prefetches. Prefetching values too gains nothing.
+/// With so many waves of the largest tiles, two blocks of half the size share a multiprocessor. One
+/// then loads while the other stores, which gains 4% at 2^24 keys and loses as much at 2^28.
+pub const SWEEP_PAIRED_WAVES: core::ops::RangeInclusive<usize> = 2..=8;
+/// How far ahead of its own keys a block prefetches. Prefetching values too loses 4%.
 pub const SWEEP_PREFETCH_BYTES: usize = 7 << 19;
 /// Values that a thread of a sweep loads at once.
 pub const SWEEP_VALUE_BATCH: usize = 12;
@@ -56,12 +61,15 @@ const SWEEP_THREAD_BYTES: usize = 192;
 pub const SHORT_SWEEP_ROWS: usize = 8;
 /// The most threads in a block of that sweep.
 pub const SHORT_SWEEP_MAX_THREADS: u32 = 1024;
-/// The fewest that it prefers, which keeps the look-back's states to an eighth of the keys.
-pub const SHORT_SWEEP_MIN_THREADS: u32 = 512;
-/// An input is short if it has at most this many such tiles for each multiprocessor.
-pub const SHORT_SWEEP_WAVES: usize = 1;
+/// An input is short if it has at most this much for each multiprocessor, of keys or of values.
+pub const SHORT_SWEEP_BYTES: usize = 64 << 10;
 /// All tiles of a short input look back at once, and so further.
 pub const SHORT_LOOK_BACK_BATCH: usize = 8;
+
+/// Threads in a block of the sort of a tiny input. Each block places 32 items.
+pub const TINY_THREADS: u32 = 512;
+/// An input is tiny if it needs at most this many such blocks on each multiprocessor.
+pub const TINY_BLOCKS: u32 = 2;
 
 /// Threads in a block of the sort's finish.
 pub const FINISH_THREADS: u32 = 512;
@@ -71,12 +79,10 @@ pub const FINISH_BLOCKS: u32 = 2;
 pub const FINISH_CAPACITY: u32 = 12288;
 /// Items that a thread of the finish loads at once.
 pub const FINISH_BATCH: usize = 9;
-/// Whether it prefetches its next window.
-pub const FINISH_PREFETCHES: bool = true;
 /// Bins for each thread. An odd number of vectors has no bank conflicts.
 pub const FINISH_BINS: usize = 20;
 /// The keys of its bin that a key compares itself with at once.
-pub const FINISH_MATES: u32 = 5;
+pub const FINISH_MATES: u32 = 4;
 /// Windows are not made shorter than this to give more blocks something to do.
 pub const FINISH_MIN_STRIDE: u64 = 512;
 

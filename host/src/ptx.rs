@@ -46,6 +46,7 @@ pub struct SortKernels {
 /// The kernels that move keys and values of given widths.
 #[derive(Debug)]
 pub struct ItemKernels {
+    pub tiny: Kernel<'static>,
     pub short: Kernel<'static>,
     pub long: Kernel<'static>,
     pub finish: Kernel<'static>,
@@ -64,6 +65,7 @@ macro_rules! sort_kernels {
     };
     ($key:literal, $value:literal) => {
         ItemKernels {
+            tiny: kernel!("sort_tiny_", $key, $value),
             short: kernel!("sort_short_", $key, $value),
             long: kernel!("sort_long_", $key, $value),
             finish: kernel!("sort_finish_", $key, $value),

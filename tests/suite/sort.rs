@@ -1,19 +1,18 @@
 use rand::RngExt;
 use warpwise::{Argsort, Element, Order, Sort, SortPairs, Stream};
-use warpwise_kernels::tuning::{
-    FINISH_CAPACITY, FINISH_THREADS, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape,
-};
+use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape, TINY_BLOCKS};
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
 use crate::reference::{self, Item, gather};
-use crate::support::{self, assert_same, padded, poison, random, upload};
+use crate::support::{assert_same, padded, poison, random, upload};
 
 const ORDERS: [Order; 2] = [Order::Ascending, Order::Descending];
 
-/// Around the most that one block sorts, and then several tiles.
-fn lengths() -> Vec<usize> {
-    support::lengths(FINISH_CAPACITY as usize, FINISH_THREADS, 4)
+/// Either side of the longest tiny input, and then several tiles.
+fn lengths(stream: &Stream) -> Vec<usize> {
+    let tiny = stream.device().info().multiprocessors * TINY_BLOCKS as usize * 32;
+    vec![0, 1, 31, 32, 33, tiny, tiny + 1, 2047, 2048, 2049, 9001]
 }
 
 /// Keys of any bits but NaN's, each occurring about eight times.
@@ -23,7 +22,7 @@ fn repeating_keys<K: Item>(len: usize) -> Vec<K> {
 }
 
 fn keys<K: Item>(stream: &Stream) {
-    for len in lengths() {
+    for len in lengths(stream) {
         for order in ORDERS {
             let mut keys = random(len, |rng| K::any(rng, false));
             let expected = gather(&keys, &reference::argsort(&keys, order));
@@ -35,7 +34,7 @@ fn keys<K: Item>(stream: &Stream) {
 for_each_type!(keys);
 
 fn check_pairs<K: Item, V: Item>(stream: &Stream) {
-    for (len, order) in lengths().into_iter().zip(ORDERS.into_iter().cycle()) {
+    for (len, order) in lengths(stream).into_iter().zip(ORDERS.into_iter().cycle()) {
         let (mut keys, mut values) =
             (repeating_keys::<K>(len), random(len, |rng| V::any(rng, true)));
         let indices = reference::argsort(&keys, order);

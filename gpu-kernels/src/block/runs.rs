@@ -11,6 +11,9 @@ use crate::tuning::DIGITS;
 /// Rows of a run that a warp has in flight.
 const BATCH: u32 = 4;
 
+/// Starting a run takes a warp as long as writing this many items.
+pub const RUN_COST: u32 = 256;
+
 /// Items that are neighbours both in the sorted tile and in the output.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -18,15 +21,17 @@ pub struct Run {
     /// What to add, wrapping, to a place in the tile to get the place in the output.
     pub shift: u64,
     /// The run's first place in the tile.
-    pub start: u32,
+    pub start: u16,
     /// The place after its last.
-    pub end: u32,
+    pub end: u16,
+    /// [`RUN_COST`] for it and each earlier run that is not empty.
+    pub overhead: u32,
 }
 
 /// Writes every run to `output`, passing items through `convert`.
 ///
 /// Stores follow the cache lines of the output, so that L2 gets each line in one piece. Each warp
-/// takes `share` places of the tile, however long the runs are.
+/// takes a `share` of the work, which is the places and the overheads together.
 ///
 /// # Safety
 /// The whole block calls this with the same arguments, and its shares cover the runs. Each run may
@@ -41,18 +46,19 @@ pub unsafe fn write_runs<T: Pod>(
 ) {
     let own_part = |index: u32| {
         let run = runs.item(index).read();
-        let from = warp_id() * share;
-        Run { start: run.start.max(from), end: run.end.min(from + share), ..run }
+        let place_at = |warp: u32| (warp * share).saturating_sub(run.overhead);
+        let start = place_at(warp_id()).max(run.start.into());
+        (start..place_at(warp_id() + 1).min(run.end.into()), run.shift)
     };
     // The bound is opaque so that LLVM, too, leaves the loop rolled.
     for group in 0..opaque(DIGITS as u32 / WARP_SIZE) {
         no_unroll();
-        let candidate = own_part(group * WARP_SIZE + lane_id());
+        let (candidate, _) = own_part(group * WARP_SIZE + lane_id());
         let mut pending = warp_vote_ballot(FULL_MASK, candidate.start < candidate.end);
         while pending != 0 {
-            let run = own_part(group * WARP_SIZE + pending.trailing_zeros());
+            let (run, shift) = own_part(group * WARP_SIZE + pending.trailing_zeros());
             pending &= pending - 1;
-            let target = output.at(run.shift.wrapping_add(run.start.into()));
+            let target = output.at(shift.wrapping_add(run.start.into()));
             copy(sorted.at(run.start), target, run.end - run.start, &convert);
         }
     }

@@ -1,25 +1,37 @@
-//! The sort pipeline: a histogram, the passes and a finish; or the finish alone.
+//! The sort pipeline: a histogram, the passes and a finish; or one launch for a tiny input.
 
 use std::marker::PhantomData;
 
-use bytemuck::{Zeroable, bytes_of};
+use bytemuck::bytes_of;
 use warpwise_kernels::kernels::sort::{Control, Items, Params, States, most_windows};
-use warpwise_kernels::tuning::{HISTOGRAM_BLOCKS, HISTOGRAM_THREADS, Shape};
+use warpwise_kernels::tuning::{
+    HISTOGRAM_BLOCKS, HISTOGRAM_BUSY_WARPS, HISTOGRAM_THREADS, Shape, WARP_SIZE,
+};
 
 use super::Order;
 use super::tiling::Tiling;
 use crate::backend::Function;
+use crate::ptx::ItemKernels;
 use crate::scratch::Scratch;
 use crate::{Element, Error, Launch, Result, Stream};
 
 /// A block of the histogram counts in 32 bits.
 const HISTOGRAM_BLOCK_LIMIT: usize = 1 << 31;
 
+#[derive(Clone, Copy, Debug)]
+struct Partitioners {
+    histogram: Function,
+    short: Function,
+    /// The short one again, if the capacity is short.
+    long: Function,
+    finish: Function,
+}
+
 #[derive(Debug)]
 pub struct Pipeline<K> {
-    /// The histogram, the short passes and the long ones, as far as the capacity needs them.
-    partitioners: [Option<Function>; 3],
-    finish: Function,
+    tiny: Function,
+    /// `None` if the capacity is tiny.
+    partitioners: Option<Partitioners>,
     tiling: Tiling,
     capacity: usize,
     /// The control block, the look-back states, the starts of windows, spare keys, spare values,
@@ -38,19 +50,13 @@ impl<K: Element> Pipeline<K> {
     ) -> Result<Self> {
         let tiling = Tiling::new(stream.device().info(), size_of::<K>(), value_bytes);
         Error::check_limit("a sort", capacity, tiling.max_len())?;
-        let (finish, partitions) = (tiling.finish(), tiling.whole(capacity).is_none());
-        let windows = most_windows(capacity, finish.window_capacity, finish.launch.grid[0]);
+        let finish = tiling.finish();
         let key_bytes = capacity * size_of::<K>();
-        let [control, states, windows] = [
+        let sizes = [
             size_of::<Control>(),
             tiling.most_tiles(capacity) * size_of::<States>(),
-            windows * size_of::<u64>(),
-        ]
-        .map(|bytes| if partitions { bytes } else { 0 });
-        let sizes = [
-            control,
-            states,
-            windows,
+            most_windows(capacity, finish.window_capacity, finish.launch.grid[0])
+                * size_of::<u64>(),
             key_bytes,
             capacity * value_bytes,
             key_bytes * (key_copies - 1),
@@ -59,15 +65,24 @@ impl<K: Element> Pipeline<K> {
         scratch.regions()[0].zero()?;
 
         let kernels = K::DESCRIPTION.sort;
-        let with_values = &kernels.by_value_bytes[value_bytes / 4];
-        let load = |is_needed: bool, kernel| is_needed.then(|| stream.load(kernel)).transpose();
-        let partitioners = [
-            load(partitions, kernels.histogram)?,
-            load(partitions, with_values.short)?,
-            load(partitions && capacity > tiling.longest_short(), with_values.long)?,
-        ];
-        let finish = stream.load(with_values.finish)?;
-        Ok(Self { partitioners, finish, tiling, capacity, scratch, keys: PhantomData })
+        let ItemKernels { tiny, short, long, finish } = kernels.by_value_bytes[value_bytes / 4];
+        let partitioners = match tiling.tiny(capacity) {
+            Some(_) => None,
+            None => Some(Partitioners {
+                histogram: stream.load(kernels.histogram)?,
+                short: stream.load(short)?,
+                long: stream.load(if capacity > tiling.longest_short() { long } else { short })?,
+                finish: stream.load(finish)?,
+            }),
+        };
+        Ok(Self {
+            tiny: stream.load(tiny)?,
+            partitioners,
+            tiling,
+            capacity,
+            scratch,
+            keys: PhantomData,
+        })
     }
 
     pub fn stream(&self) -> &Stream {
@@ -92,9 +107,9 @@ impl<K: Element> Pipeline<K> {
         }
         let [control, states, window_starts, spare_keys, spare_values, key_home] =
             self.scratch.regions();
-        let (whole, wants_keys) = (self.tiling.whole(len), !output.keys.is_null());
-        let finish = whole.unwrap_or(self.tiling.finish());
-        let mut params = Params {
+        let (passes, finish) = (self.tiling.passes(len), self.tiling.finish());
+        let wants_keys = !output.keys.is_null();
+        let params = Params {
             input,
             home: if wants_keys { output } else { Items { keys: key_home.pointer(), ..output } },
             spare: Items { keys: spare_keys.pointer(), values: spare_values.pointer() },
@@ -106,28 +121,28 @@ impl<K: Element> Pipeline<K> {
             window_capacity: finish.window_capacity,
             finishers: finish.launch.grid[0],
             wants_keys: wants_keys.into(),
-            ..Params::zeroed()
+            control: control.pointer(),
+            states: states.pointer(),
+            window_starts: window_starts.pointer(),
+            tiles: passes.tiles as u32,
         };
         // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
         // launches come in their order.
-        let launch = |function, shape, params: &Params| unsafe {
-            self.stream().queue().launch(function, shape, &[bytes_of(params)])
+        let launch = |function, shape| unsafe {
+            self.stream().queue().launch(function, shape, &[bytes_of(&params)])
         };
-        if whole.is_none() {
-            let passes = self.tiling.passes(len);
-            params.control = control.pointer();
-            params.states = states.pointer();
-            params.window_starts = window_starts.pointer();
-            params.tiles = passes.tiles as u32;
-            let loaded = |index: usize| self.partitioners[index].expect("the capacity needs it");
-            launch(loaded(0), self.histogram_launch(len), &params)?;
-            launch(loaded(if passes.is_short { 1 } else { 2 }), passes.launch, &params)?;
+        if let Some(shape) = self.tiling.tiny(len) {
+            return launch(self.tiny, shape);
         }
-        launch(self.finish, finish.launch, &params)
+        let kernels = self.partitioners.expect("the capacity is not tiny");
+        launch(kernels.histogram, self.histogram_launch(len))?;
+        launch(if passes.is_short { kernels.short } else { kernels.long }, passes.launch)?;
+        launch(kernels.finish, finish.launch)
     }
 
     fn histogram_launch(&self, len: usize) -> Launch {
-        let tiles = len.div_ceil(Shape::histogram(size_of::<K>()).tile_len(HISTOGRAM_THREADS));
+        let tiles = len
+            .div_ceil(Shape::histogram(size_of::<K>()).tile_len(HISTOGRAM_BUSY_WARPS * WARP_SIZE));
         let resident = self.stream().device().info().multiprocessors * HISTOGRAM_BLOCKS as usize;
         let blocks = tiles.min(resident).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT));
         Launch::linear(blocks as u32, HISTOGRAM_THREADS)

@@ -1,10 +1,10 @@
 //! How a sort divides its input among blocks.
 
-use warpwise_kernels::kernels::sort::{finish, passes, sweep};
+use warpwise_kernels::kernels::sort::{finish, passes, sweep, tiny};
 use warpwise_kernels::tuning::{
-    FINISH_BLOCKS, FINISH_THREADS, SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_MIN_THREADS,
-    SHORT_SWEEP_ROWS, SHORT_SWEEP_WAVES, STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS,
-    Shape, WARP_SIZE,
+    FINISH_BLOCKS, FINISH_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS,
+    STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, SWEEP_PAIRED_WAVES, Shape,
+    TINY_BLOCKS, TINY_THREADS, WARP_SIZE,
 };
 
 use crate::{DeviceInfo, Launch};
@@ -45,29 +45,32 @@ impl Tiling {
         Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, shared_bytes }
     }
 
-    /// The finish that sorts `len` items with one block, if they fit.
-    pub fn whole(self, len: usize) -> Option<Finish> {
-        let capacity = finish::capacity(self.shared_bytes, self.key_bytes, self.value_bytes);
-        (len <= capacity as usize).then(|| self.finish_with(1, len as u32, self.shared_bytes))
+    /// The one launch that sorts `len` items, if they are so few.
+    pub fn tiny(self, len: usize) -> Option<Launch> {
+        let blocks = len.div_ceil(WARP_SIZE as usize);
+        let shared_bytes = || tiny::shared_bytes(len, self.key_bytes);
+        (blocks <= TINY_BLOCKS as usize * self.multiprocessors
+            && shared_bytes() <= self.shared_bytes)
+            .then(|| Launch::linear(blocks as u32, TINY_THREADS).with_shared_bytes(shared_bytes()))
     }
 
-    /// The finish that follows the passes.
     pub fn finish(self) -> Finish {
-        let overhead = RESERVED_SHARED_BYTES + STATIC_SHARED_BYTES;
-        let share = (self.shared_bytes + overhead) / FINISH_BLOCKS as usize - overhead;
-        let (blocks, shared_bytes) = if share < FINISH_MIN_SHARED_BYTES {
-            (1, self.shared_bytes)
+        let blocks = if self.shared_bytes_of(FINISH_BLOCKS) < FINISH_MIN_SHARED_BYTES {
+            1
         } else {
-            (FINISH_BLOCKS, share)
+            FINISH_BLOCKS
         };
-        let capacity = finish::capacity(shared_bytes, self.key_bytes, self.value_bytes);
-        self.finish_with(blocks * self.multiprocessors as u32, capacity, shared_bytes)
+        let most = self.shared_bytes_of(blocks);
+        let window_capacity = finish::capacity(most, self.key_bytes, self.value_bytes);
+        let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
+        let launch = Launch::linear(blocks * self.multiprocessors as u32, FINISH_THREADS);
+        Finish { window_capacity, launch: launch.with_shared_bytes(wanted.min(most)) }
     }
 
-    fn finish_with(self, blocks: u32, window_capacity: u32, most_shared_bytes: usize) -> Finish {
-        let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
-        let launch = Launch::linear(blocks, FINISH_THREADS);
-        Finish { window_capacity, launch: launch.with_shared_bytes(wanted.min(most_shared_bytes)) }
+    /// What each of `blocks` can have, on one multiprocessor.
+    fn shared_bytes_of(self, blocks: u32) -> usize {
+        let overhead = RESERVED_SHARED_BYTES + STATIC_SHARED_BYTES;
+        (self.shared_bytes + overhead) / blocks as usize - overhead
     }
 
     /// Blocks are as large as fits, and then as small as keeps the number of waves, so that the
@@ -75,12 +78,13 @@ impl Tiling {
     pub fn passes(self, len: usize) -> Passes {
         let is_short = len <= self.longest_short();
         let (rows, most) = (self.rows(is_short), self.most_threads(is_short));
-        let fewest = if is_short { SHORT_SWEEP_MIN_THREADS.min(most) } else { SWEEP_MIN_THREADS };
         let waves = len.div_ceil(self.multiprocessors * rows * most as usize).max(1);
-        let threads = len.div_ceil(waves * self.multiprocessors * rows) as u32;
-        let threads = threads.next_multiple_of(WARP_SIZE).max(fewest);
+        let is_paired = !is_short && SWEEP_PAIRED_WAVES.contains(&waves) && self.can_pair();
+        let resident = self.multiprocessors << u32::from(is_paired);
+        let threads = len.div_ceil(waves * resident * rows) as u32;
+        let threads = threads.next_multiple_of(WARP_SIZE).max(SWEEP_MIN_THREADS);
         let tiles = len.div_ceil(rows * threads as usize);
-        let launch = Launch::linear(tiles.min(self.multiprocessors) as u32, threads)
+        let launch = Launch::linear(tiles.min(resident) as u32, threads)
             .with_shared_bytes(sweep::shared_bytes(threads, rows, self.item_bytes()));
         Passes { is_short, tiles, launch }
     }
@@ -88,12 +92,10 @@ impl Tiling {
     /// At least the tiles of any input up to `capacity`.
     pub fn most_tiles(self, capacity: usize) -> usize {
         let bound = |len: usize, is_short: bool| {
-            let tile = |threads: u32| self.rows(is_short) * threads as usize;
-            let whole_waves = len
-                .div_ceil(tile(self.most_threads(is_short)))
-                .next_multiple_of(self.multiprocessors);
-            let fewest = if is_short { SHORT_SWEEP_MIN_THREADS } else { SWEEP_MIN_THREADS };
-            whole_waves.min(len.div_ceil(tile(fewest.min(self.most_threads(is_short)))))
+            let tiles = |threads: u32| len.div_ceil(self.rows(is_short) * threads as usize);
+            let waves = tiles(self.most_threads(is_short)).div_ceil(self.multiprocessors);
+            let paired_waves = if is_short { 0 } else { waves.min(*SWEEP_PAIRED_WAVES.end()) };
+            (waves.max(2 * paired_waves) * self.multiprocessors).min(tiles(SWEEP_MIN_THREADS))
         };
         bound(capacity.min(self.longest_short()), true).max(bound(capacity, false))
     }
@@ -104,10 +106,12 @@ impl Tiling {
     }
 
     pub fn longest_short(self) -> usize {
-        SHORT_SWEEP_WAVES
-            * self.multiprocessors
-            * SHORT_SWEEP_ROWS
-            * self.most_threads(true) as usize
+        self.multiprocessors * SHORT_SWEEP_BYTES / self.item_bytes()
+    }
+
+    fn can_pair(self) -> bool {
+        let threads = SWEEP_MAX_THREADS / 2;
+        sweep::shared_bytes(threads, self.rows(false), self.item_bytes()) <= self.shared_bytes_of(2)
     }
 
     fn most_threads(self, is_short: bool) -> u32 {
@@ -159,9 +163,9 @@ mod tests {
                 for len in (1..400_000).step_by(7) {
                     let passes = tiling.passes(len);
                     most = most.max(passes.tiles);
-                    assert!((most..most + 3).contains(&tiling.most_tiles(len)), "{len}");
+                    assert!(most <= tiling.most_tiles(len), "{len}");
                     for launch in
-                        [passes.launch, tiling.whole(len).unwrap_or(tiling.finish()).launch]
+                        [passes.launch, tiling.tiny(len).unwrap_or(tiling.finish().launch)]
                     {
                         assert!(launch.shared_bytes + STATIC_SHARED_BYTES <= shared_kb * 1024);
                     }
@@ -171,12 +175,20 @@ mod tests {
     }
 
     #[test]
+    fn the_states_of_an_h100_take_at_most_an_eighth_of_the_keys_from_2_to_the_19() {
+        let tiling = Tiling::new(&DeviceInfo { multiprocessors: 132, ..card(227) }, 4, 0);
+        for len in (1 << 19..1 << 30).step_by(100_003) {
+            assert!(tiling.most_tiles(len) * 2048 <= len * 4 / 8, "{len}");
+        }
+    }
+
+    #[test]
     fn the_last_wave_is_full() {
         let tiling = Tiling::new(&card(227), 4, 0);
         let of = |len| (tiling.passes(len).tiles, tiling.passes(len).launch.block[0]);
         assert_eq!(
             [10_000, 20_000, 72_000, 120_000].map(of),
-            [(3, 512), (3, 864), (3, 512), (6, 448)]
+            [(3, 448), (3, 864), (3, 512), (10, 256)]
         );
     }
 

@@ -4,8 +4,8 @@
 
 use bytemuck::Pod;
 
+use super::Params;
 use super::finish::Window;
-use super::{Params, index_value};
 use crate::block::cursors::{Cursors, DigitCursors};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Generic, Global, dynamic_shared_bytes, dynamic_shared_mem};
@@ -28,7 +28,6 @@ pub const fn shared_bytes(len: u32, item_bytes: usize) -> usize {
 #[derive(Clone, Copy)]
 struct Copied<K, V> {
     keys: Generic<K>,
-    /// Null for the keys' indices.
     values: Generic<V>,
 }
 
@@ -93,9 +92,7 @@ pub unsafe fn sort<K: Key, V: Pod>(block: Block, params: &Params, window: &Windo
         block.sync();
         from = to;
     }
-    let is_home = from.keys.address() == home.keys.address()
-        && (size_of::<V>() == 0 || from.values.address() == home.values.address());
-    if !is_home {
+    if from.keys.address() != home.keys.address() {
         for_each_item(from, len, |index, number, value| {
             if index < len {
                 home.write(index, number, value);
@@ -139,12 +136,7 @@ unsafe fn for_each_item<K: Key, V: Pod>(
         for step in 0..BATCH {
             if index(step) < end {
                 let at = index(step).into();
-                let value = if items.values.address() == 0 {
-                    index_value(at)
-                } else {
-                    items.values.at(at).read()
-                };
-                batch[step] = (items.keys.at(at).read(), value);
+                batch[step] = (items.keys.at(at).read(), items.values.at(at).read());
             }
         }
         for step in 0..BATCH {

@@ -23,15 +23,14 @@ pub fn shared_bytes(len: u32, key_bytes: usize, value_bytes: usize) -> usize {
         .max(by_digits::shared_bytes(len, key_bytes + value_bytes))
 }
 
-/// Items to sort, and where they go. The pointers are those of the window's first item.
+/// A run of whole buckets. The pointers are those of its first item.
 pub(super) struct Window<K, V> {
     pub keys: Global<K>,
-    /// Null for the keys' indices.
     pub values: Global<V>,
     pub start: u64,
     pub len: u32,
-    /// The keys are in order already, but for this many low bits. `None` if in no order.
-    pub unsorted_bits: Option<u32>,
+    /// The keys are in order already, but for this many low bits.
+    pub unsorted_bits: u32,
 }
 
 impl<K, V> Window<K, V> {
@@ -42,25 +41,20 @@ impl<K, V> Window<K, V> {
     }
 }
 
-/// Sorts the windows of the plan, or all the items if there is no control block.
+/// Sorts the windows of the plan.
 ///
 /// # Safety
-/// The passes have run with these `params`, or there is one block and the items fit it. Blocks have
-/// `FINISH_THREADS`, and shared memory for their `window_capacity`.
+/// The passes have run with these `params`. Blocks have `FINISH_THREADS`, and shared memory for
+/// their `window_capacity`.
 #[inline(always)]
 pub unsafe fn finish<K: Key, V: Pod>(params: Params) {
     let block = Block::of::<FINISH_THREADS, FINISH_BLOCKS>();
-    let (mut items, mut windows, mut starts) = (params.input, 1, params.window_starts);
-    let mut unsorted_bits = None;
-    if !params.control.is_null() {
-        let plan = field!(params.control, Control, plan).read();
-        items = plan.items_after(&params, plan.passes());
-        (windows, starts, unsorted_bits) =
-            (plan.windows, plan.window_starts, Some(8 * plan.place(0)));
-    }
+    let plan = field!(params.control, Control, plan).read();
+    let (items, windows) = (plan.items_after(&params, plan.passes()), plan.windows);
+    let unsorted_bits = 8 * plan.place(0);
     let start_of = |window: u32| match window {
         0 => 0,
-        _ if window < windows => starts.at(window.into()).read(),
+        _ if window < windows => plan.window_starts.at(window.into()).read(),
         _ => params.len,
     };
 

@@ -1,25 +1,24 @@
-//! Sorting a window in one round, if its keys are spread evenly between the least and the greatest.
+//! Sorting a window in one round, if its keys are spread evenly over its buckets.
 //!
 //! A counting sort puts each key into one of many bins by its value. That leaves about one key to a
 //! bin, and each finds its exact place by comparing itself with the others there. Ties go by the
 //! original index, so the order in which atomics are served does not show.
 
-use core::marker::PhantomData;
 use core::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
+use super::Params;
 use super::finish::Window;
-use super::{Params, index_value};
 use crate::intrinsics::bits::{count_if_less, map_words, multiply_high, opaque};
 use crate::intrinsics::memory::{Global, Shared, VECTOR_BYTES, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::key::{Key, Recoding};
 use crate::tuning::{
     FINISH_BATCH as BATCH, FINISH_BINS as OWN_BINS, FINISH_CAPACITY, FINISH_MATES as MATES,
-    FINISH_PREFETCHES, FINISH_THREADS as THREADS,
+    FINISH_THREADS as THREADS,
 };
-use crate::{Block, Monoid, Sum};
+use crate::{Block, Sum};
 
 const BINS: u32 = OWN_BINS as u32 * THREADS;
 /// A zero stands before the first bin, for where that starts.
@@ -66,7 +65,9 @@ pub unsafe fn try_sort<K: Key, V: Pod>(
     let binned_values = binned_keys.at(room(len)).cast::<V>();
     let binned_indices = binned_values.at(room(len)).cast::<u16>();
 
-    let [least, greatest] = bounds(block, params, window);
+    let key_at = |index: u32| window.keys.at(index.into()).read().encode(params.recoding);
+    let least = key_at(0).with_low_bits(window.unsorted_bits, K::FIRST);
+    let greatest = key_at(len - 1).with_low_bits(window.unsorted_bits, K::LAST);
     block.sync();
     own_bins.write_vector([0; OWN_BINS]);
     if thread == 0 {
@@ -79,19 +80,14 @@ pub unsafe fn try_sort<K: Key, V: Pod>(
         }
     }
     block.sync();
-    if least == greatest {
-        return false;
-    }
 
     let bin_of = binning(least, greatest);
     let bin = |key: K| bins.at(bin_of(key));
     for_each_item(params, window.keys, Global::<()>::new(0), len, |_, key, ()| {
         bin(key).increment()
     });
-    if FINISH_PREFETCHES {
-        block.prefetch(window.keys, params.len - window.start, len.into(), len);
-        block.prefetch(window.values, params.len - window.start, len.into(), len);
-    }
+    block.prefetch(window.keys, params.len - window.start, len.into(), len);
+    block.prefetch(window.values, params.len - window.start, len.into(), len);
     block.sync();
     if !counts_to_starts(block, own_bins, len) {
         return false;
@@ -174,27 +170,7 @@ fn binning<K: Key>(least: K, greatest: K) -> impl Fn(K) -> u32 {
     move |key| multiply_high(fraction(key), scale)
 }
 
-/// Keys that no key of the window lies beyond.
-///
-/// # Safety
-/// The whole block calls this, and may read the window.
-#[inline(always)]
-unsafe fn bounds<K: Key, V>(block: Block, params: &Params, window: &Window<K, V>) -> [K; 2] {
-    if let Some(unsorted_bits) = window.unsorted_bits {
-        let key = |index: u32| window.keys.at(index.into()).read().encode(params.recoding);
-        return [
-            key(0).with_low_bits(unsorted_bits, K::FIRST),
-            key(window.len - 1).with_low_bits(unsorted_bits, K::LAST),
-        ];
-    }
-    let mut extremes = Extremes::<K>::IDENTITY;
-    for_each_item(params, window.keys, Global::<()>::new(0), window.len, |_, key, ()| {
-        extremes = Extremes::combine(extremes, [key; 2]);
-    });
-    block.reduce::<Extremes<K>>(extremes)
-}
-
-/// Visits this thread's share of the items, with their indices. Null values are those indices.
+/// Visits this thread's share of the items, with their indices.
 ///
 /// # Safety
 /// `len` items may be read.
@@ -209,16 +185,13 @@ unsafe fn for_each_item<K: Key, V: Pod>(
     let mut first = thread_idx_x();
     while first < len {
         no_unroll();
-        let (keys, own_values) = (keys.at(first.into()), values.at(first.into()));
+        let (keys, values) = (keys.at(first.into()), values.at(first.into()));
         let (offset, left) = (|row: usize| row as u32 * THREADS, opaque(len - first));
         let mut batch = [(K::FIRST, V::zeroed()); BATCH];
         for row in 0..BATCH {
             if offset(row) < left {
                 batch[row].0 = keys.at(offset(row).into()).read();
-                batch[row].1 = match values.is_null() {
-                    true => index_value((first + offset(row)).into()),
-                    false => own_values.at(offset(row).into()).read(),
-                };
+                batch[row].1 = values.at(offset(row).into()).read();
             }
         }
         if params.recoding != Recoding::UNSIGNED {
@@ -232,19 +205,5 @@ unsafe fn for_each_item<K: Key, V: Pod>(
             }
         }
         first += offset(BATCH);
-    }
-}
-
-/// The least key and the greatest.
-struct Extremes<K>(PhantomData<K>);
-
-impl<K: Key> Monoid for Extremes<K> {
-    type Item = [K; 2];
-    const IDENTITY: [K; 2] = [K::LAST, K::FIRST];
-    const COMMUTATIVE: bool = true;
-
-    #[inline(always)]
-    fn combine(a: [K; 2], b: [K; 2]) -> [K; 2] {
-        [a[0].min(b[0]), a[1].max(b[1])]
     }
 }

@@ -6,7 +6,7 @@
 //! 3. If the top bytes alone divide the keys into short buckets, the plan has only those, and
 //!    [`finish`] sorts the buckets in shared memory.
 //!
-//! An input that fits one block's shared memory takes only the last launch.
+//! A [`tiny`] input takes one launch instead.
 
 mod by_digits;
 pub mod finish;
@@ -15,6 +15,7 @@ mod interpolation;
 pub mod passes;
 mod plan;
 pub mod sweep;
+pub mod tiny;
 
 use bytemuck::{Pod, Zeroable};
 pub use plan::{Plan, most_windows};
@@ -42,7 +43,7 @@ pub struct Params {
     pub len: u64,
     /// Turns numbers into keys, and back.
     pub recoding: Recoding,
-    /// Null if one block sorts all the items.
+    /// The fixed part of the scratch.
     pub control: Global<Control>,
     /// The look-back states of every tile.
     pub states: Global<States>,
@@ -67,6 +68,23 @@ pub struct Items {
     pub values: Global<()>,
 }
 
+impl Params {
+    /// Whether writing home would overwrite some input.
+    #[inline(always)]
+    fn is_in_place(&self) -> bool {
+        let Self { input, home, .. } = self;
+        input.keys.address() == home.keys.address()
+            || !home.values.is_null() && input.values.address() == home.values.address()
+    }
+}
+
+impl Items {
+    #[inline(always)]
+    fn typed<K, V>(self) -> (Global<K>, Global<V>) {
+        (self.keys.cast(), self.values.cast())
+    }
+}
+
 /// The part of a sort's scratch whose size is fixed. It is zeroed once; kernels leave it ready.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -75,7 +93,7 @@ pub struct Control {
     counts: PerPlace,
     /// How many keys have a lower digit.
     starts: PerPlace,
-    /// The blocks of the histogram that have ended. Zero between sorts.
+    /// The blocks of the first launch that have ended. Zero between sorts.
     arrivals: Line,
     /// The tiles of all passes that have been taken.
     tickets: Line,

@@ -74,12 +74,9 @@ impl Plan {
 
     #[inline(always)]
     fn without_finish(params: &Params, varying: u32) -> Self {
-        let Params { input, home, .. } = params;
-        let is_in_place = input.keys.address() == home.keys.address()
-            || !home.values.is_null() && input.values.address() == home.values.address();
         let mut places = if varying == 0 { 1 } else { varying };
         // The first pass cannot write over its own input, so one more brings the items home.
-        if is_in_place && places.count_ones() % 2 == 1 {
+        if params.is_in_place() && places.count_ones() % 2 == 1 {
             places |= places + 1;
         }
         Self { places, starts_home: places.count_ones() % 2, ..Self::zeroed() }

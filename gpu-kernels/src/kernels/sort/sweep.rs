@@ -8,15 +8,15 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Control, Items, Params, index_value};
 use crate::block::cursors::{Cursors, DigitCursors};
-use crate::block::runs::{Run, write_runs};
+use crate::block::runs::{RUN_COST, Run, write_runs};
 use crate::grid::digit_look_back::DigitLookBack;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{block_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::key::Key;
 use crate::tuning::{
-    DIGITS, SHORT_LOOK_BACK_BATCH, SHORT_SWEEP_ROWS, SWEEP_LOOK_BACK_BATCH, SWEEP_PREFETCH_BYTES,
-    SWEEP_VALUE_BATCH,
+    DIGITS, SHORT_LOOK_BACK_BATCH, SHORT_SWEEP_ROWS, SWEEP_LOOK_BACK_BATCH, SWEEP_MAX_THREADS,
+    SWEEP_PREFETCH_BYTES, SWEEP_VALUE_BATCH,
 };
 use crate::warp::tile::{self, Tile};
 use crate::{Block, Sum};
@@ -58,6 +58,7 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
     leg: Shared<Leg>,
     tile: u32,
 ) {
+    const { assert!(ROWS * (SWEEP_MAX_THREADS as usize) < 1 << 16, "a place takes 16 bits") };
     let is_short = ROWS == SHORT_SWEEP_ROWS;
     let runs = dynamic_shared_mem::<Runs>();
     let cursors = DigitCursors::new(block, runs.at(1).cast());
@@ -92,9 +93,10 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
         count = cursors.total(digit);
         look_back().publish_count(count);
     }
-    let run_start = block.scan::<Sum<u32>>(count).prefix;
+    // The upper half counts the runs that are not empty.
+    let earlier_runs = block.scan::<Sum<u32>>(count | count.min(1) << 16).prefix;
     if has_digit {
-        cursors.start_at(digit, run_start);
+        cursors.start_at(digit, earlier_runs & 0xffff);
     }
     block.sync();
 
@@ -107,6 +109,7 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
     // Padding has the last key and came last, so it has stayed last.
     let present = (params.len - block_start).min(block_tile.into()) as u32;
     if has_digit {
+        let run_start = earlier_runs & 0xffff;
         let starts = field!(params.control, Control, starts).item(read_place().into());
         let first = starts.item(digit.into()).read();
         let earlier = match is_short {
@@ -114,11 +117,9 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
             false => look_back().earlier_count::<SWEEP_LOOK_BACK_BATCH>(count),
         };
         let shift = (first + earlier).wrapping_sub(run_start.into());
-        runs.item(digit).write(Run {
-            shift,
-            start: run_start,
-            end: present.min(run_start + count),
-        });
+        let (start, end) = (run_start as u16, present.min(run_start + count) as u16);
+        let overhead = RUN_COST * ((earlier_runs >> 16) + count.min(1));
+        runs.item(digit).write(Run { shift, start, end, overhead });
     }
     block.sync();
 
@@ -158,7 +159,7 @@ struct Writer<const ROWS: usize> {
     runs: Shared<Runs>,
     sorted: Shared<()>,
     present: u32,
-    /// The places that each warp writes, of a long tile.
+    /// Each warp's part of the work, in a long tile.
     share: u32,
     /// Where this thread's items go, of a short one.
     targets: [u32; SHORT_SWEEP_ROWS],
@@ -183,10 +184,8 @@ impl<const ROWS: usize> Writer<ROWS> {
                 targets[row] = index.wrapping_add(shift.cast().read());
             }
         }
-        // The runs of a partial tile must not fall to few warps.
-        let is_whole = present == block_dim_x() * ROWS as u32;
-        let share =
-            if is_whole { tile::len(ROWS, 1) } else { present.div_ceil(block.warps().max(1)) };
+        let overhead = field!(runs.item(DIGITS as u32 - 1), Run, overhead).read();
+        let share = (present + overhead).div_ceil(block.warps().max(1));
         Self { runs, sorted: keys.cast(), present, share, targets }
     }
 
