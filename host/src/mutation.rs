@@ -8,9 +8,9 @@ use warpwise_kernels::kernels::scan::RETAG_PERIOD;
 use crate::backend::emulated::Emulated;
 use crate::backend::{Backend, Function, Queue};
 use crate::emulator::{self, Config, Emulator, FindingKind};
-use crate::ptx::{self, Kernel};
+use crate::ptx::{self, ItemKernels, Kernel};
 use crate::{
-    Buffer, Device, DeviceInfo, Error, Order, Reduce, Result, Scan, SortPairs, Stream, Sum,
+    Argsort, Buffer, Device, DeviceInfo, Error, Order, Reduce, Result, Scan, SortPairs, Stream, Sum,
 };
 
 /// Text of an instruction, and what weakens it.
@@ -32,13 +32,14 @@ const SEEDS: u64 = 4;
 /// A checking emulator that runs a mutant in place of one kernel.
 struct Mutating {
     emulated: Arc<Emulated>,
+    info: DeviceInfo,
     name: &'static str,
     mutant: String,
 }
 
 impl Backend for Mutating {
     fn info(&self) -> &DeviceInfo {
-        self.emulated.info()
+        &self.info
     }
 
     fn load(&self, kernel: Kernel<'_>) -> Result<Function> {
@@ -62,12 +63,16 @@ impl Backend for Mutating {
     }
 }
 
-fn is_caught(name: &'static str, mutant: &str, work: fn(&Stream) -> Result<()>) -> bool {
+/// Something to run, and the multiprocessors that the device claims, which set a sort's thresholds.
+type Work = (usize, fn(&Stream) -> Result<()>);
+
+fn is_caught(name: &'static str, mutant: &str, (multiprocessors, work): Work) -> bool {
     (0..SEEDS).any(|seed| {
         let mut config = Config::default();
         (config.seed, config.checks, config.shared_bytes_per_block) = (seed, true, 64 << 10);
         let emulated = Arc::new(Emulated::new(Emulator::new(config)));
-        let device = Device::new(Mutating { emulated, name, mutant: mutant.to_owned() });
+        let info = DeviceInfo { multiprocessors, ..emulated.info().clone() };
+        let device = Device::new(Mutating { emulated, info, name, mutant: mutant.to_owned() });
         match work(&device.stream().unwrap()) {
             Err(Error::Emulator(emulator::Error::Findings(findings))) => {
                 findings.iter().any(|finding| finding.kind == FindingKind::DataRace)
@@ -78,7 +83,12 @@ fn is_caught(name: &'static str, mutant: &str, work: fn(&Stream) -> Result<()>) 
 }
 
 /// The mutants in which `work` shows no race, each as `text 2 of 5`.
-fn survivors(kernel: Kernel<'static>, work: fn(&Stream) -> Result<()>) -> Vec<String> {
+fn survivors(
+    kernel: Kernel<'static>,
+    multiprocessors: usize,
+    work: fn(&Stream) -> Result<()>,
+) -> Vec<String> {
+    let work = (multiprocessors, work);
     assert!(!is_caught(kernel.name, kernel.ptx, work));
     let (mut survivors, mut mutants) = (Vec::new(), 0);
     for (text, weaker) in WEAKENINGS {
@@ -103,7 +113,7 @@ fn scrambled(stream: &Stream, len: u32) -> Result<Buffer<u32>> {
 
 #[test]
 fn scan() {
-    let survivors = survivors(ptx::SUM_U32.scan, |stream| {
+    let survivors = survivors(ptx::SUM_U32.scan, 4, |stream| {
         let mut items = scrambled(stream, 33 * 16_384 + 1)?;
         let mut scan = Scan::new(stream, Sum, items.len())?;
         // In the short one, retagging comes to a word before its tile has published it.
@@ -117,25 +127,59 @@ fn scan() {
 
 #[test]
 fn reduce() {
-    let survivors = survivors(ptx::SUM_U32.reduce, |stream| {
+    let survivors = survivors(ptx::SUM_U32.reduce, 4, |stream| {
         Reduce::new(stream, Sum, 20_000)?.run(&scrambled(stream, 20_000)?).map(drop)
     });
     assert_eq!(survivors, [""; 0]);
 }
 
-fn sort(stream: &Stream, len: u32) -> Result<()> {
-    let (mut keys, mut values) = (scrambled(stream, len)?, scrambled(stream, len)?);
+/// Sorts pairs in place, with these bits of each key kept.
+fn sort(stream: &Stream, len: u32, bits: u32) -> Result<()> {
+    let key = |index: u32| index.wrapping_mul(0x9e37_79b9).rotate_left(index % 5) & bits;
+    let mut keys = Buffer::from_slice(stream, &(0..len).map(key).collect::<Vec<_>>())?;
+    let mut values = scrambled(stream, len)?;
     SortPairs::new(stream, keys.len())?.run_in_place(&mut keys, &mut values, Order::Ascending)
+}
+
+const PAIRS: &ItemKernels = &ptx::SORT_U32.by_value_bytes[1];
+const LAST_ROW: &str = "the block's barrier follows the last row's, which its loop repeats";
+
+#[test]
+fn sort_tiny() {
+    assert_eq!(survivors(PAIRS.tiny, 4, |stream| sort(stream, 150, !0)), [""; 0]);
 }
 
 #[test]
 fn sort_histogram() {
-    assert_eq!(survivors(ptx::SORT_U32.histogram, |stream| sort(stream, 20_000)), [""; 0]);
+    assert_eq!(
+        survivors(ptx::SORT_U32.histogram, 4, |stream| sort(stream, 20_000, 0x0101)),
+        [""; 0]
+    );
 }
 
 #[test]
-fn sort_sweep() {
-    // The last row's second warp barrier is followed by the block's.
-    let survivors = survivors(ptx::SORT_U32.by_value_bytes[1].long, |stream| sort(stream, 50_000));
-    assert_eq!(survivors, ["bar.warp.sync 96 of 96"]);
+fn sort_short() {
+    let survivors = survivors(PAIRS.short, 10, |stream| sort(stream, 20_000, 0x0303));
+    assert_eq!(survivors, ["bar.warp.sync 17 of 17"], "{LAST_ROW}");
+}
+
+#[test]
+fn sort_long() {
+    let survivors = survivors(PAIRS.long, 3, |stream| {
+        // One pass catches most mutants, and takes a third of the time.
+        let keys = Buffer::from_slice(stream, &vec![0u32; 49_200])?;
+        let mut indices = Buffer::<u32>::uninitialized(stream, keys.len())?;
+        Argsort::new(stream, keys.len())?.run(&keys, &mut indices, Order::Ascending)?;
+        sort(stream, 50_000, 0x0303)
+    });
+    assert_eq!(survivors, ["bar.warp.sync 97 of 97"], "{LAST_ROW}");
+}
+
+#[test]
+fn sort_finish() {
+    // Windows that are spread evenly, and then crowded ones.
+    let survivors = survivors(PAIRS.finish, 1, |stream| {
+        [0x01ff_ffff, 0x0180_0103].into_iter().try_for_each(|bits| sort(stream, 4200, bits))
+    });
+    assert_eq!(survivors, [""; 0]);
 }

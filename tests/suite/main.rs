@@ -16,6 +16,7 @@ mod emulator;
 mod huge;
 mod instructions;
 mod module;
+mod plans;
 mod ptx;
 mod reduce;
 mod reference;

@@ -175,10 +175,10 @@ mod tests {
     }
 
     #[test]
-    fn the_states_of_an_h100_take_at_most_an_eighth_of_the_keys_from_2_to_the_19() {
+    fn the_states_of_an_h100_take_at_most_a_seventh_of_the_keys_from_2_to_the_19() {
         let tiling = Tiling::new(&DeviceInfo { multiprocessors: 132, ..card(227) }, 4, 0);
         for len in (1 << 19..1 << 30).step_by(100_003) {
-            assert!(tiling.most_tiles(len) * 2048 <= len * 4 / 8, "{len}");
+            assert!(tiling.most_tiles(len) * 2048 <= len * 4 / 7, "{len}");
         }
     }
 

@@ -1,0 +1,84 @@
+//! What every plan promises: little scratch, and calls that only queue kernels.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use libloading::Library;
+use warpwise::emulator::{Config, Emulator};
+use warpwise::{Device, Error, Order, Reduce, Result, Scan, Sort, SortPairs, Stream, Sum};
+
+use crate::reference::{Item, folds};
+use crate::support::{assert_same, random, upload};
+
+/// The bytes that a plan asks for.
+pub fn scratch_bytes<P>(plan: impl Fn(&Stream) -> Result<P>) -> usize {
+    let mut config = Config::default();
+    config.memory_bytes = 0;
+    match plan(&Device::from_emulator(Emulator::new(config)).stream().unwrap()) {
+        Err(Error::OutOfMemory { needed, .. }) => needed,
+        _ => panic!("the plan asked for no memory"),
+    }
+}
+
+#[test]
+fn scratch_is_a_small_part_of_the_data() {
+    for len in [1 << 17, 1_000_003, 1 << 24, 1 << 30] {
+        let bytes = len * size_of::<u32>();
+        assert!(scratch_bytes(|stream| Reduce::<u32, _>::new(stream, Sum, len)) <= bytes / 100);
+        assert!(scratch_bytes(|stream| Scan::<u32, _>::new(stream, Sum, len)) <= bytes / 100);
+        assert!(scratch_bytes(|stream| Sort::<u32>::new(stream, len)) <= bytes * 115 / 100);
+        assert!(
+            scratch_bytes(|stream| SortPairs::<u32, u32>::new(stream, len)) <= bytes * 230 / 100
+        );
+    }
+}
+
+/// Captures what `work` queues, and returns a closure that replays it. The driver refuses a capture
+/// in which anything allocates or waits.
+pub fn capture(stream: &Stream, work: impl FnOnce()) -> Box<dyn Fn()> {
+    type Handle = *mut c_void;
+    const THIS_THREAD_ONLY: i32 = 1;
+    let stream = stream.as_raw().unwrap();
+    let (mut graph, mut executable): (Handle, Handle) = (null_mut(), null_mut());
+    // SAFETY: the signatures are those of `cuda.h`, and the driver stays loaded.
+    unsafe {
+        let driver = Library::new("libcuda.so.1").unwrap();
+        let begin = driver.get::<extern "C" fn(Handle, i32) -> i32>("cuStreamBeginCapture_v2");
+        let end = driver.get::<extern "C" fn(Handle, &mut Handle) -> i32>("cuStreamEndCapture");
+        let instantiate = driver
+            .get::<extern "C" fn(&mut Handle, Handle, u64) -> i32>("cuGraphInstantiateWithFlags");
+        let launch = *driver.get::<extern "C" fn(Handle, Handle) -> i32>("cuGraphLaunch").unwrap();
+        assert_eq!(begin.unwrap()(stream, THIS_THREAD_ONLY), 0);
+        work();
+        assert_eq!(end.unwrap()(stream, &mut graph), 0);
+        assert_eq!(instantiate.unwrap()(&mut executable, graph, 0), 0);
+        Box::new(move || assert_eq!(launch(executable, stream), 0))
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_captured_pipeline_replays_on_new_input() {
+    let stream = &crate::devices::gpu();
+    for len in [1000, 100_000, 5_000_000] {
+        let (mut items, mut total) = (upload(stream, &vec![0u32; len]), upload(stream, &[0u32]));
+        let mut sort = Sort::new(stream, len).unwrap();
+        let mut scan = Scan::new(stream, Sum, len).unwrap();
+        let mut reduce = Reduce::new(stream, Sum, len).unwrap();
+        let replay = capture(stream, || {
+            sort.run_in_place(&mut items, Order::Ascending).unwrap();
+            scan.inclusive_in_place(&mut items).unwrap();
+            reduce.run_into(&items, &mut total).unwrap();
+        });
+        // Each shift gives the sort another route.
+        for shift in [0, 7, 20, 0] {
+            let mut keys = random(len, |rng| u32::summand(rng) >> shift);
+            items.as_slice_mut().copy_from_host(&keys).unwrap();
+            replay();
+            keys.sort_unstable();
+            let sums = folds(&keys, 0, u32::plus);
+            assert_same(&items.to_vec().unwrap(), &sums[1..], shift);
+            assert_eq!(total.to_vec().unwrap(), [sums.into_iter().fold(0, u32::plus)]);
+        }
+    }
+}
