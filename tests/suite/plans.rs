@@ -39,15 +39,19 @@ pub fn capture(stream: &Stream, work: impl FnOnce()) -> Box<dyn Fn()> {
     type Handle = *mut c_void;
     const THIS_THREAD_ONLY: i32 = 1;
     let stream = stream.as_raw().unwrap();
-    let (mut graph, mut executable): (Handle, Handle) = (null_mut(), null_mut());
+    let [mut context, mut graph, mut executable]: [Handle; 3] = [null_mut(); 3];
     // SAFETY: the signatures are those of `cuda.h`, and the driver stays loaded.
     unsafe {
         let driver = Library::new("libcuda.so.1").unwrap();
+        let context_of = driver.get::<extern "C" fn(Handle, &mut Handle) -> i32>("cuStreamGetCtx");
+        let enter = driver.get::<extern "C" fn(Handle) -> i32>("cuCtxSetCurrent");
         let begin = driver.get::<extern "C" fn(Handle, i32) -> i32>("cuStreamBeginCapture_v2");
         let end = driver.get::<extern "C" fn(Handle, &mut Handle) -> i32>("cuStreamEndCapture");
         let instantiate = driver
             .get::<extern "C" fn(&mut Handle, Handle, u64) -> i32>("cuGraphInstantiateWithFlags");
         let launch = *driver.get::<extern "C" fn(Handle, Handle) -> i32>("cuGraphLaunch").unwrap();
+        assert_eq!(context_of.unwrap()(stream, &mut context), 0);
+        assert_eq!(enter.unwrap()(context), 0);
         assert_eq!(begin.unwrap()(stream, THIS_THREAD_ONLY), 0);
         work();
         assert_eq!(end.unwrap()(stream, &mut graph), 0);
