@@ -50,8 +50,8 @@ pub const SWEEP_MIN_THREADS: u32 = DIGITS as u32;
 pub const SWEEP_PAIRED_WAVES: core::ops::RangeInclusive<usize> = 2..=8;
 /// How far ahead of its own keys a block prefetches. Prefetching values too loses 4%.
 pub const SWEEP_PREFETCH_BYTES: usize = 7 << 19;
-/// Values that a thread of a sweep loads at once.
-pub const SWEEP_VALUE_BATCH: usize = 12;
+/// Values that a thread of a sweep loads at once. Half as many is 7% slower.
+pub const SWEEP_VALUE_BATCH: usize = 24;
 /// Earlier tiles whose states a sweep loads at once. It gains 4% at 2^20 keys; 8 spills.
 pub const SWEEP_LOOK_BACK_BATCH: usize = 4;
 /// Bytes that a thread of a sweep holds: as many as its 80 registers take without spilling.

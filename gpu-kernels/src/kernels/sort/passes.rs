@@ -50,10 +50,11 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
     let plan = field!(params.control, Control, plan);
     loop {
         no_unroll();
+        // The ticket is on its way while the other warps end their tile.
+        let tickets = field!(params.control, Control, tickets).item(0).atomic();
+        let ticket = if thread_idx_x() == 0 { tickets.fetch_add(1, Relaxed) } else { 0 };
         block.sync();
         if thread_idx_x() == 0 {
-            let ticket =
-                field!(params.control, Control, tickets).item(0).atomic().fetch_add(1, Relaxed);
             let mut now = progress.read();
             if ticket >= now.end {
                 now = enter_pass(&params, plan.read(), ticket, now, leg);

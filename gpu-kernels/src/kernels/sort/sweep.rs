@@ -10,6 +10,7 @@ use super::{Control, Items, Params, index_value};
 use crate::block::cursors::{Cursors, DigitCursors};
 use crate::block::runs::{RUN_COST, Run, write_runs};
 use crate::grid::digit_look_back::DigitLookBack;
+use crate::intrinsics::bits::byte_permute;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{block_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
@@ -101,10 +102,11 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
     block.sync();
 
     let (place, ranking) = (read_place(), cursors.ranking());
-    let mut places = [0; ROWS];
+    let mut places = Places([0; ROWS]);
     for row in 0..ROWS {
-        places[row] = ranking.take_place(keys[row][0].digit(place));
-        sorted.cast::<K>().at(places[row]).write(keys[row][0]);
+        let at = ranking.take_place(keys[row][0].digit(place));
+        sorted.cast::<K>().at(at).write(keys[row][0]);
+        places.push(row, at);
     }
     // Padding has the last key and came last, so it has stayed last.
     let present = (params.len - block_start).min(block_tile.into()) as u32;
@@ -148,6 +150,24 @@ pub(super) unsafe fn sweep<K: Key, V: Pod, const ROWS: usize>(
         }
         block.sync();
         writer.write(field!(leg, Leg, to).read().values.cast::<V>(), |value| value);
+    }
+}
+
+/// Where a thread's keys went in the sorted tile. Two share a register, which leaves room to load
+/// twice as many values at once.
+struct Places<const ROWS: usize>([u32; ROWS]);
+
+impl<const ROWS: usize> Places<ROWS> {
+    /// Rows come in order.
+    #[inline(always)]
+    fn push(&mut self, row: usize, place: u32) {
+        let pair = &mut self.0[row / 2];
+        *pair = if row.is_multiple_of(2) { place } else { byte_permute(*pair, place, 0x5410) };
+    }
+
+    #[inline(always)]
+    fn get(&self, row: usize) -> u32 {
+        byte_permute(self.0[row / 2], 0, if row.is_multiple_of(2) { 0x4410 } else { 0x4432 })
     }
 }
 
@@ -237,7 +257,7 @@ unsafe fn place_values<V: Pod, const ROWS: usize, const BATCH: usize>(
     values: Global<V>,
     start: u64,
     sorted: Shared<V>,
-    places: &[u32; ROWS],
+    places: &Places<ROWS>,
 ) {
     assert!(ROWS.is_multiple_of(BATCH));
     for first in (0..ROWS / BATCH).map(|batch| batch * BATCH) {
@@ -250,7 +270,7 @@ unsafe fn place_values<V: Pod, const ROWS: usize, const BATCH: usize>(
             tile::load(values.at(start), params.len.saturating_sub(start), V::zeroed())
         };
         for row in 0..BATCH {
-            sorted.at(places[first + row]).write(batch[row][0]);
+            sorted.at(places.get(first + row)).write(batch[row][0]);
         }
     }
 }
