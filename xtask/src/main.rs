@@ -2,6 +2,7 @@
 
 mod build_ptx;
 mod pack;
+mod plot;
 
 use std::path::{self, Path, PathBuf};
 
@@ -32,6 +33,8 @@ enum Command {
     ClippyPtx,
     /// Pack the binary, the tests and the CUB baseline into dist/, for a GPU machine with no Rust
     Pack,
+    /// Draw docs/speed.svg from docs/speed.json, the output of `warpwise bench --json`
+    Plot,
 }
 
 fn main() -> Result<()> {
@@ -49,5 +52,6 @@ fn main() -> Result<()> {
         }
         Command::ClippyPtx => build_ptx::clippy(&shell.current_dir()),
         Command::Pack => pack::run(&shell),
+        Command::Plot => plot::run(&shell),
     }
 }

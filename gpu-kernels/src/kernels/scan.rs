@@ -5,8 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use crate::conversion::Conversion;
 pub use crate::grid::look_back::{MAX_TILES, RETAG_PERIOD};
 use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::block_idx_x;
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
-use crate::tuning::{SCAN_BLOCKS, SCAN_PREFETCH_BYTES, SCAN_THREADS};
+use crate::tuning::{SCAN_BLOCKS, SCAN_LONG_BYTES, SCAN_PREFETCH_BYTES, SCAN_THREADS};
 use crate::warp::tile::{self, Tile};
 use crate::{Block, LookBack, Monoid};
 
@@ -42,16 +43,20 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const R
     conversion: C,
 ) {
     let block = Block::of::<SCAN_THREADS, SCAN_BLOCKS>();
-    let look_back = LookBack::<M>::begin_unchecked(block, params.scratch, params.scratch_words);
-
     let warp_tile = tile::len(ROWS, RUN);
     let block_tile = warp_tile * (SCAN_THREADS / WARP_SIZE);
-    let block_start = look_back.tile() as u64 * u64::from(block_tile);
-    let start = block_start + u64::from(warp_id() * warp_tile);
-    let available = params.len.saturating_sub(start);
     let input = params.input.cast::<C::Input>();
-    let ahead = (SCAN_PREFETCH_BYTES / size_of::<C::Input>()) as u64;
-    block.prefetch(input, params.len, block_start + ahead, block_tile);
+
+    // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
+    let items_in = |bytes: usize| (bytes / size_of::<C::Input>()) as u64;
+    let is_long = params.len > items_in(SCAN_LONG_BYTES);
+    let ahead = if is_long { items_in(SCAN_PREFETCH_BYTES) } else { 0 };
+    let likely_start = u64::from(block_idx_x()) * u64::from(block_tile);
+    block.prefetch(input, params.len, likely_start + ahead, block_tile);
+    let look_back = LookBack::<M>::begin_unchecked(block, params.scratch, params.scratch_words);
+
+    let start = look_back.tile() as u64 * u64::from(block_tile) + u64::from(warp_id() * warp_tile);
+    let available = params.len.saturating_sub(start);
     let items: Tile<_, ROWS, RUN> =
         tile::load(input.at(start), available, conversion.padding(M::IDENTITY));
 
