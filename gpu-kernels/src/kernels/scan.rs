@@ -47,15 +47,20 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const R
     let block_tile = warp_tile * (SCAN_THREADS / WARP_SIZE);
     let input = params.input.cast::<C::Input>();
 
-    // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
     let items_in = |bytes: usize| (bytes / size_of::<C::Input>()) as u64;
+    let start_of = |tile: u32| u64::from(tile) * u64::from(block_tile);
     let is_long = params.len > items_in(SCAN_LONG_BYTES);
-    let ahead = if is_long { items_in(SCAN_PREFETCH_BYTES) } else { 0 };
-    let likely_start = u64::from(block_idx_x()) * u64::from(block_tile);
-    block.prefetch(input, params.len, likely_start + ahead, block_tile);
+    if !is_long {
+        // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
+        block.prefetch(input, params.len, start_of(block_idx_x()), block_tile);
+    }
     let look_back = LookBack::<M>::begin_unchecked(block, params.scratch, params.scratch_words);
+    let block_start = start_of(look_back.tile() as u32);
+    if is_long {
+        block.prefetch(input, params.len, block_start + items_in(SCAN_PREFETCH_BYTES), block_tile);
+    }
 
-    let start = look_back.tile() as u64 * u64::from(block_tile) + u64::from(warp_id() * warp_tile);
+    let start = block_start + u64::from(warp_id() * warp_tile);
     let available = params.len.saturating_sub(start);
     let items: Tile<_, ROWS, RUN> =
         tile::load(input.at(start), available, conversion.padding(M::IDENTITY));

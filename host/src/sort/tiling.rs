@@ -84,8 +84,14 @@ impl Tiling {
         let threads = len.div_ceil(waves * resident * rows) as u32;
         let threads = threads.next_multiple_of(WARP_SIZE).max(SWEEP_MIN_THREADS);
         let tiles = len.div_ceil(rows * threads as usize);
-        let launch = Launch::linear(tiles.min(resident) as u32, threads)
-            .with_shared_bytes(sweep::shared_bytes(threads, rows, self.item_bytes()));
+        // So few tiles are of the smallest size, and three fit a multiprocessor.
+        let is_one_wave = is_paired && tiles <= self.multiprocessors * 13 / 4;
+        let blocks = if is_one_wave { tiles } else { tiles.min(resident) };
+        let launch = Launch::linear(blocks as u32, threads).with_shared_bytes(sweep::shared_bytes(
+            threads,
+            rows,
+            self.item_bytes(),
+        ));
         Passes { is_short, tiles, launch }
     }
 
