@@ -9,13 +9,18 @@ pub fn warpwise() -> Command {
     static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
         std::env::var_os("WARPWISE_BIN").map(PathBuf::from).unwrap_or_else(|| {
             let build = Command::new(env!("CARGO"))
-                .args(["build", "--package=warpwise", "--bin=warpwise", "--message-format=json"])
+                // With the tests, its dependencies are those that are built already.
+                .args(["build", "--workspace", "--bin=warpwise", "--tests"])
+                .arg("--message-format=json")
                 .output()
                 .unwrap();
             assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
             serde_json::Deserializer::from_slice(&build.stdout)
                 .into_iter::<serde_json::Value>()
-                .find_map(|message| message.unwrap()["executable"].as_str().map(PathBuf::from))
+                .map(Result::unwrap)
+                .filter(|message| message["target"]["name"] == "warpwise")
+                .filter(|message| message["profile"]["test"] == false)
+                .find_map(|message| message["executable"].as_str().map(PathBuf::from))
                 .unwrap()
         })
     });

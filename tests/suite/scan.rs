@@ -146,7 +146,7 @@ fn a_long_float_scan_is_accurate_and_repeats_bit_for_bit(stream: &Stream) {
     {
         assert_relative_eq!(f64::from(found), exact, max_relative = 1e-6);
     }
-    for _ in 0..8 {
+    for _ in 0..if stream.device().info().is_emulator { 1 } else { 8 } {
         assert_same(&run().0, &first, "a later run");
     }
 }

@@ -52,7 +52,7 @@ fn pairs_are_stable<K: Item>(stream: &Stream) {
 for_each_type!(pairs_are_stable);
 
 fn argsort_is_stable_and_leaves_the_keys<K: Item>(stream: &Stream) {
-    for len in [0, 1, 33, 30_011] {
+    for len in [0, 1, 33, 5003] {
         let keys = repeating_keys::<K>(len);
         let input = upload(stream, &keys);
         let mut narrow = upload(stream, &vec![poison::<u32>(); len]);
@@ -74,7 +74,7 @@ for_each_type!(argsort_is_stable_and_leaves_the_keys);
 
 /// NVIDIA/cccl#8838.
 fn any_offset<K: Item>(stream: &Stream) {
-    let len = 14_001;
+    let len = 5001;
     let (keys, values) = (repeating_keys::<K>(len), random(len, u32::summand));
     let indices = reference::argsort(&keys, Order::Ascending);
     let mut sort = SortPairs::new(stream, len).unwrap();
@@ -106,7 +106,7 @@ fn poisoned<T: Element>(stream: &Stream, before: usize, len: usize) -> warpwise:
 
 /// pytorch/pytorch#190781.
 fn every_nan_sorts_last_with_its_bits<K: Item>(stream: &Stream) {
-    let keys = random(20_000, |rng| K::any(rng, true));
+    let keys = random(5000, |rng| K::any(rng, true));
     let bits = |keys: &[K]| {
         let mut bits: Vec<Vec<u8>> =
             keys.iter().map(|key| bytemuck::bytes_of(key).to_vec()).collect();

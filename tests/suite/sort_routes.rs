@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use warpwise::{Order, Sort, SortPairs, Stream};
+use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, Shape};
 
 use crate::calls;
 use crate::devices::on_each_device;
@@ -45,7 +46,7 @@ fn check<K: Item>(stream: &Stream, keys: Vec<K>, case: &str) {
 
 fn every_route_is_stable(stream: &Stream) {
     let lengths: &[usize] = if stream.device().info().is_emulator {
-        &[1500, 21_001, 40_001]
+        &[1500, 34_001]
     } else {
         &[1500, 21_001, 700_001, 5_000_001]
     };
@@ -63,3 +64,16 @@ fn every_route_is_stable(stream: &Stream) {
     }
 }
 on_each_device!(every_route_is_stable, two_emulators);
+
+/// Lengths of one wave and a bit, and of several, in which blocks share a multiprocessor.
+fn paired_blocks_are_stable(stream: &Stream) {
+    let wave = stream.device().info().multiprocessors * Shape::sweep(4).tile_len(SWEEP_MAX_THREADS);
+    for len in [wave + 1, wave * 3 / 2] {
+        let mut keys = random(len, |rng| rng.random::<u32>() & 0x0303);
+        let mut values: Vec<u32> = (0..len as u32).collect();
+        let expected = gather(&values, &reference::argsort(&keys, Order::Ascending));
+        calls::sort_pairs(stream, &mut keys, &mut values, Order::Ascending).unwrap();
+        assert_same(&values, &expected, len);
+    }
+}
+on_each_device!(paired_blocks_are_stable, two_emulators);

@@ -52,11 +52,7 @@ pub unsafe fn finish<K: Key, V: Pod>(params: Params) {
     let plan = field!(params.control, Control, plan).read();
     let (items, windows) = (plan.items_after(&params, plan.passes()), plan.windows);
     let unsorted_bits = 8 * plan.place(0);
-    let start_of = |window: u32| match window {
-        0 => 0,
-        _ if window < windows => plan.window_starts.at(window.into()).read(),
-        _ => params.len,
-    };
+    let start_of = |window: u32| plan.window_start(window, params.len);
 
     // A block's windows are neighbours, so it knows what to prefetch.
     let share = windows.div_ceil(grid_dim_x().max(1));

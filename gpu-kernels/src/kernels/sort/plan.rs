@@ -19,7 +19,8 @@ pub struct Plan {
     pub(super) window_starts: Global<u64>,
     /// 0 if the passes leave the keys sorted.
     pub(super) windows: u32,
-    /// Windows start at the first bucket from each multiple of this. 0 if the starts are known.
+    /// Windows start at the first bucket from each multiple of this. 0 if the starts are those of the
+    /// digits, which the windows share equally.
     pub(super) stride: u32,
     /// A bit for each byte of the key that gets a pass.
     pub(super) places: u32,
@@ -51,7 +52,10 @@ impl Plan {
             if plan.passes() == 1 && longest <= capacity {
                 let window_starts =
                     field!(params.control, Control, starts).item(place.into()).cast();
-                return Self { window_starts, windows: DIGITS as u32, ..plan };
+                // A small device takes several buckets at once.
+                let needed = (DIGITS as f32 * longest / capacity) as u32 + 1;
+                let windows = needed.max(params.finishers).next_power_of_two().min(DIGITS as u32);
+                return Self { window_starts, windows, ..plan };
             }
             let room = (capacity - MARGIN * estimate) as u32;
             if room >= params.window_capacity / 4
@@ -85,6 +89,21 @@ impl Plan {
     #[inline(always)]
     pub(super) fn passes(&self) -> u32 {
         self.places.count_ones()
+    }
+
+    /// Where `window` starts, or `len` if it is past the last.
+    ///
+    /// # Safety
+    /// The passes have run.
+    #[inline(always)]
+    pub(super) unsafe fn window_start(&self, window: u32, len: u64) -> u64 {
+        let step =
+            if self.stride == 0 { DIGITS as u32 >> self.windows.trailing_zeros() } else { 1 };
+        match window {
+            0 => 0,
+            _ if window < self.windows => self.window_starts.at((window * step).into()).read(),
+            _ => len,
+        }
     }
 
     /// The byte of the key that `pass` partitions by.
