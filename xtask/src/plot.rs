@@ -57,14 +57,14 @@ fn draw(panel: &DrawingArea<SVGBackend<'_>, Shift>, title: &str, rows: &[&Row]) 
         .margin(14)
         .x_label_area_size(36)
         .y_label_area_size(36)
-        .build_cartesian_2d(10.0..30.0, 0.0..top * 1.08)?;
+        .build_cartesian_2d(10.0..28.5, 0.0..top * 1.08)?;
     chart
         .configure_mesh()
         .max_light_lines(0)
         .bold_line_style(BLACK.mix(0.1))
         .label_style((FONT, 15))
         .x_desc("items")
-        .x_labels(6)
+        .x_labels(10)
         .y_labels(6)
         .x_label_formatter(&|power| format!("2^{power}"))
         .y_label_formatter(&|rate| rate.to_string())
