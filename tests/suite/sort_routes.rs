@@ -10,8 +10,11 @@ use crate::devices::on_each_device;
 use crate::reference::{self, Item, gather};
 use crate::support::{assert_same, poison, random, upload};
 
-/// Each makes the top 32 bits of a key. A wide key has 32 more: random, or zero if the flag is off.
-const SHAPES: [(&str, bool, fn(&mut SmallRng) -> u32); 7] = [
+/// Makes the top 32 bits of a key.
+type TopBits = fn(&mut SmallRng) -> u32;
+
+/// A wide key has 32 more bits: random, or zero if the flag is off.
+const SHAPES: [(&str, bool, TopBits); 7] = [
     ("one pass, whose buckets are the windows", true, |rng| rng.random()),
     ("two passes, and a search for the windows", true, |rng| rng.random::<u32>() & 0x01ff_ffff),
     ("crowded windows", true, |rng| rng.random::<u32>() & 0xff80_0103),

@@ -87,6 +87,7 @@ pub fn multiply_high(a: u32, b: u32) -> u32 {
 ///
 /// It subtracts and adds the borrow, in half the instructions of a comparison.
 #[inline(always)]
+#[allow(clippy::if_same_then_else, reason = "the host build drops the instructions")]
 pub fn count_if_less<K: Pod>(mut count: u32, a: (K, u32), b: (K, u32)) -> u32 {
     // SAFETY: computes on registers only.
     unsafe {
