@@ -1,7 +1,7 @@
 //! The sort's last launch: each block sorts windows of the items, wholly by itself.
 //!
-//! It tries [`interpolation`] first, which declines a window that is too long or too crowded. Then
-//! it sorts [`by_digits`], which takes anything.
+//! It tries `interpolation` first, which declines a window that is too long or too crowded. Then
+//! it sorts `by_digits`, which takes anything.
 
 use bytemuck::Pod;
 

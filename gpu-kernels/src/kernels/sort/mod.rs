@@ -1,6 +1,6 @@
 //! Stable radix sort by bytes, in three launches.
 //!
-//! 1. [`histogram`] counts every byte of the keys, and makes a [`plan`] from the counts.
+//! 1. [`histogram`] counts every byte of the keys, and makes a `plan` from the counts.
 //! 2. [`passes`] partitions by each byte of the plan, least significant first, as Onesweep does
 //!    (Adinets and Merrill, arXiv:2206.01784). It leaves out bytes that are the same in all keys.
 //! 3. If the top bytes alone divide the keys into short buckets, the plan has only those, and

@@ -25,14 +25,14 @@ struct Progress {
     /// The tiles that this block has taken of it.
     taken: u32,
     /// The ticket's place in the pass. After the passes it numbers a group of windows, and is
-    /// marked with [`SEARCH`].
+    /// marked with `SEARCH`.
     job: u32,
 }
 
 const SEARCH: u32 = 1 << 31;
 /// Keys that a search loads at once.
 const PROBES: u64 = 7;
-/// The most tiles in a pass, so that the tickets of eight stay below [`SEARCH`].
+/// The most tiles in a pass, so that the tickets of eight stay below `SEARCH`.
 pub const MAX_TILES: u64 = 1 << 27;
 
 /// Runs the passes of the plan, with values unless `V` is `()`.
