@@ -1,33 +1,57 @@
 //! The kernels that warpwise ships. Signed integers share those of their width.
 
 use crate::conversion::{Unchanged, Widen};
-use crate::kernels::sort::{
-    self, finish::finish, histogram::histogram, passes::passes, tiny::tiny,
-};
-use crate::key::Recoding;
+use crate::kernels::segments::split::{Segments, split};
+use crate::kernels::select::{Flags, RunHeads};
+use crate::kernels::sort::{self, finish::finish, passes::passes, tiny::tiny};
+use crate::kernels::{cells, histogram};
+use crate::key::{Interval, Recoding};
 use crate::monoid::{Max, Sum};
 use crate::tuning::{SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS, SWEEP_MAX_THREADS, Shape};
-use crate::{entry, scan_and_reduce};
+use crate::{entry, scan_and_reduce, segmented_and_by_key, select_kernel};
 
-scan_and_reduce!(sum_u32: Sum<u32>, Unchanged);
-scan_and_reduce!(sum_u64: Sum<u64>, Unchanged);
-scan_and_reduce!(sum_f32: Sum<f32>, Unchanged);
-scan_and_reduce!(sum_f64: Sum<f64>, Unchanged);
-scan_and_reduce!(sum_widening: Sum<u64>, Widen);
-scan_and_reduce!(max_u32: Max<u32>, Recoding);
-scan_and_reduce!(max_u64: Max<u64>, Recoding);
+macro_rules! operators {
+    ($($name:ident: $monoid:ty, $conversion:ty;)*) => {$(
+        scan_and_reduce!($name: $monoid, $conversion);
+        segmented_and_by_key!($name: $monoid, $conversion);
+    )*};
+}
 
-macro_rules! histogram {
-    ($name:literal, $key:ty) => {
-        entry!($name, |params: sort::Params| {
+operators! {
+    sum_u32: Sum<u32>, Unchanged;
+    sum_u64: Sum<u64>, Unchanged;
+    sum_f32: Sum<f32>, Unchanged;
+    sum_f64: Sum<f64>, Unchanged;
+    sum_widening: Sum<u64>, Widen;
+    max_u32: Max<u32>, Recoding;
+    max_u64: Max<u64>, Recoding;
+}
+
+select_kernel!(flagged_u32: u32, Flags);
+select_kernel!(flagged_u64: u64, Flags);
+select_kernel!(interval_u32: u32, Interval);
+select_kernel!(interval_u64: u64, Interval);
+select_kernel!(unique_u32: u32, RunHeads);
+select_kernel!(unique_u64: u64, RunHeads);
+
+entry!("split_segments", |segments: Segments| { split(segments) });
+entry!("cell_offsets", |params: cells::Params| { cells::cell_offsets(params) });
+
+macro_rules! histograms {
+    ($key:ident) => {
+        entry!(concat!("histogram_", stringify!($key)), |params: histogram::Params| {
             const SHAPE: Shape = Shape::histogram(size_of::<$key>());
-            histogram::<$key, { SHAPE.rows }, { SHAPE.run }>(params)
+            histogram::histogram::<$key, { SHAPE.rows }, { SHAPE.run }>(params)
+        });
+        entry!(concat!("sort_histogram_", stringify!($key)), |params: sort::Params| {
+            const SHAPE: Shape = Shape::histogram(size_of::<$key>());
+            sort::histogram::histogram::<$key, { SHAPE.rows }, { SHAPE.run }>(params)
         });
     };
 }
 
-histogram!("sort_histogram_u32", u32);
-histogram!("sort_histogram_u64", u64);
+histograms!(u32);
+histograms!(u64);
 
 macro_rules! sort {
     ($name:literal, $key:ty, $value:ty, $wider:ty) => {

@@ -48,6 +48,29 @@ impl Recoding {
     }
 }
 
+/// The numbers whose keys lie in a range.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Interval {
+    /// Turns numbers into keys.
+    pub recoding: Recoding,
+    /// The first key.
+    pub first: u64,
+    /// How far the last lies above it.
+    pub width: u64,
+    /// Nonzero if a selection takes the other numbers.
+    pub is_inverted: u64,
+}
+
+impl Interval {
+    /// How far the key of `number` lies into the range, if it does.
+    #[inline(always)]
+    pub fn offset<K: Key>(&self, number: K) -> Option<K> {
+        let offset = number.encode(self.recoding).minus(K::narrow(self.first));
+        (offset <= K::narrow(self.width)).then_some(offset)
+    }
+}
+
 /// An unsigned integer that is sorted a byte at a time.
 pub trait Key: Pod + Ord {
     /// The key that sorts first.
@@ -63,6 +86,14 @@ pub trait Key: Pod + Ord {
     fn digit(self, place: u32) -> u32;
     /// The key as the widest integer.
     fn widen(self) -> u64;
+    /// The low bits of `wide`.
+    fn narrow(wide: u64) -> Self;
+    /// Whether the floats with these bits differ. The two zeros are equal, and so are all NaNs.
+    fn is_other_float(self, other: Self) -> bool;
+    /// The float with these bits, less `origin`, times `scale`.
+    fn scale_float(self, origin: f64, scale: f64) -> u32;
+    /// It times `scale`, in floats of its width.
+    fn scale_integer(self, scale: f64) -> u32;
     /// How far it lies above `least`.
     fn minus(self, least: Self) -> Self;
     /// It, with its lowest `count` bits taken from `fill`. `count` is less than its width.
@@ -74,13 +105,34 @@ pub trait Key: Pod + Ord {
 }
 
 macro_rules! recode {
-    ($key:ty, $signed:ty) => {
+    ($key:ty, $signed:ty, $float:ty) => {
         const FIRST: Self = 0;
         const LAST: Self = Self::MAX;
 
         #[inline(always)]
         fn widen(self) -> u64 {
             self.into()
+        }
+
+        #[inline(always)]
+        fn narrow(wide: u64) -> Self {
+            wide as Self
+        }
+
+        #[inline(always)]
+        fn is_other_float(self, other: Self) -> bool {
+            let (a, b) = (<$float>::from_bits(self), <$float>::from_bits(other));
+            (a != b) & !(a.is_nan() & b.is_nan())
+        }
+
+        #[inline(always)]
+        fn scale_float(self, origin: f64, scale: f64) -> u32 {
+            ((<$float>::from_bits(self) - origin as $float) * scale as $float) as u32
+        }
+
+        #[inline(always)]
+        fn scale_integer(self, scale: f64) -> u32 {
+            (self as $float * scale as $float) as u32
         }
 
         #[inline(always)]
@@ -120,7 +172,7 @@ macro_rules! recode {
 }
 
 impl Key for u32 {
-    recode!(u32, i32);
+    recode!(u32, i32, f32);
 
     #[inline(always)]
     fn digit(self, place: u32) -> u32 {
@@ -130,7 +182,7 @@ impl Key for u32 {
 }
 
 impl Key for u64 {
-    recode!(u64, i64);
+    recode!(u64, i64, f64);
 
     #[inline(always)]
     fn digit(self, place: u32) -> u32 {

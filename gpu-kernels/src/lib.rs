@@ -66,7 +66,9 @@ pub use atomic::Atomic;
 pub use block::Block;
 pub use grid::look_back::{LookBack, look_back_words};
 #[doc(inline)]
-pub use kernels::export::OperatorKernels;
+pub use kernels::export::{OperatorKernels, PredicateKernel, SegmentedKernels};
+#[doc(inline)]
+pub use kernels::select::Predicate;
 pub use lock::{Lock, LockGuard};
 #[doc(inline)]
 pub use monoid::{Max, Min, Monoid, Sum};

@@ -30,6 +30,24 @@ pub const SCAN_LONG_BYTES: usize = 256 << 20;
 /// Bytes that a thread of the scan holds. Half as many is 8% slower, and twice as many spills.
 const SCAN_THREAD_BYTES: usize = 128;
 
+/// Threads in a block of a selection or of a segmented kernel. Their tiles have the scan's shape.
+pub const SELECT_THREADS: u32 = 256;
+/// Blocks of those that must fit a multiprocessor.
+pub const SELECT_BLOCKS: u32 = 4;
+/// The shared memory in which such a block rearranges its tile.
+pub const SELECT_TILE_BYTES: usize = SELECT_THREADS as usize * SCAN_THREAD_BYTES;
+/// Threads in a block of the split of segments into tiles.
+pub const SPLIT_THREADS: u32 = 256;
+/// The most blocks of the split on each multiprocessor.
+pub const SPLIT_BLOCKS: u32 = 8;
+/// Threads in a block of the search for the offsets of cells.
+pub const CELL_THREADS: u32 = 256;
+
+/// Threads in a block of the histogram of bins, which has a multiprocessor to itself.
+pub const COUNT_THREADS: u32 = 1024;
+/// A block of that gets at least this many items, and at least one for each of its bins.
+pub const COUNT_MIN_ITEMS: usize = 8192;
+
 /// Values of a digit, which is one byte of the key.
 pub const DIGITS: usize = 256;
 
@@ -108,7 +126,12 @@ impl Shape {
         Self::vectors(SCAN_THREAD_BYTES, item_bytes)
     }
 
-    /// The shape of a sort's histogram, by the size of its keys.
+    /// The shape of a reduction by key, by the sizes of its keys and its results.
+    pub const fn by_key(key_bytes: usize, item_bytes: usize) -> Self {
+        Self::scan(if key_bytes > item_bytes { key_bytes } else { item_bytes })
+    }
+
+    /// The shape of either histogram, by the size of its keys.
     pub const fn histogram(key_bytes: usize) -> Self {
         Self::vectors(HISTOGRAM_THREAD_BYTES, key_bytes)
     }

@@ -4,6 +4,11 @@
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed.
+///
+/// # Arguments
+///
+/// Before it queues anything, every plan checks its arguments for [`Self::OverCapacity`],
+/// [`Self::LengthMismatch`], [`Self::WrongStream`] and [`Self::Overlap`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -84,7 +89,9 @@ pub enum Error {
     },
 
     /// Two arguments share memory, and are not one and the same input and output.
-    #[error("{first} and {second} overlap; only an output and its own input may, and only exactly")]
+    #[error(
+        "{first} and {second} overlap; only a call that works in place allows that, and only exactly"
+    )]
     #[non_exhaustive]
     Overlap {
         /// One argument.
@@ -101,6 +108,48 @@ pub enum Error {
         len: usize,
         /// The plan's capacity.
         capacity: usize,
+    },
+
+    /// There are more segments than the plan was made for.
+    #[error("there are {segments} segments, and the plan's capacity is {capacity}")]
+    #[non_exhaustive]
+    TooManySegments {
+        /// The number of segments.
+        segments: usize,
+        /// The most that the plan takes.
+        capacity: usize,
+    },
+
+    /// An offset is less than the one before it.
+    #[error("offset {index} is less than the one before it")]
+    #[non_exhaustive]
+    OffsetFalls {
+        /// The first bad offset, counted from 0.
+        index: usize,
+    },
+
+    /// An offset is greater than the number of items.
+    #[error("offset {index} lies past the end of the input")]
+    #[non_exhaustive]
+    OffsetPastEnd {
+        /// The first bad offset, counted from 0.
+        index: usize,
+    },
+
+    /// An item's cell is not below the number of cells.
+    #[error("item {index} names a cell past the last")]
+    #[non_exhaustive]
+    NoSuchCell {
+        /// One such item, counted from 0.
+        index: usize,
+    },
+
+    /// A histogram cannot have these bins.
+    #[error("bad bins: {reason}")]
+    #[non_exhaustive]
+    BadBins {
+        /// What is wrong with them.
+        reason: String,
     },
 
     /// No plan of this kind can take so many items.

@@ -13,8 +13,8 @@
 //! ```
 //!
 //! For full speed, keep the data in a [`Buffer`] and reuse a plan: [`Reduce`], [`Scan`], [`Sort`],
-//! [`SortPairs`] or [`Argsort`]. A plan owns its scratch memory, so a call only queues kernels on
-//! the plan's [`Stream`].
+//! [`Select`], [`Histogram`], [`Binning`], [`SegmentedReduce`] or one of their kin. A plan owns its
+//! scratch memory, so a call only queues kernels on the plan's [`Stream`].
 //!
 //! ```
 //! use warpwise::{Buffer, Device, Scan, Sum};
@@ -30,33 +30,46 @@
 //! ```
 
 mod backend;
+mod binning;
 mod buffer;
 mod device;
 mod element;
 mod error;
+mod fault;
+mod histogram;
 mod module;
 #[cfg(test)]
 mod mutation;
 mod operator;
+mod ordinal;
 mod ptx;
 mod reduce;
 mod scan;
 mod scratch;
+mod segments;
+mod select;
 mod simple;
 mod slice;
 mod sort;
 mod span;
 mod stream;
 
+pub use binning::Binning;
 pub use buffer::Buffer;
 pub use device::{Device, DeviceInfo};
 pub use element::Element;
 pub use error::{Error, Result};
+pub use histogram::Histogram;
 pub use module::{Argument, Kernel, Module};
-pub use operator::{Custom, Max, Min, Operator, Sum, WideningSum};
+pub use operator::{Custom, Max, Min, Operator, SegmentedOperator, Sum, WideningSum};
 pub use reduce::Reduce;
 pub use scan::Scan;
-pub use simple::{argsort, exclusive_scan, inclusive_scan, reduce, sort, sort_pairs};
+pub use segments::{ReduceByKey, RunLengths, SegmentedReduce, SegmentedScan};
+pub use select::{Comparison, Condition, CustomCondition, Select, SelectFlagged, Unique};
+pub use simple::{
+    argsort, bin, exclusive_scan, histogram, inclusive_scan, partition, reduce, reduce_by_key,
+    run_lengths, segmented_reduce, segmented_scan, select, sort, sort_pairs, unique,
+};
 pub use slice::{Slice, SliceMut};
 pub use sort::{Argsort, Index, Order, Sort, SortPairs};
 pub use stream::Stream;

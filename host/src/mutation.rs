@@ -113,7 +113,7 @@ fn scrambled(stream: &Stream, len: u32) -> Result<Buffer<u32>> {
 
 #[test]
 fn scan() {
-    let survivors = survivors(ptx::SUM_U32.scan, 4, |stream| {
+    let survivors = survivors(ptx::SUM_U32.whole.scan, 4, |stream| {
         let mut items = scrambled(stream, 33 * 16_384 + 1)?;
         let mut scan = Scan::new(stream, Sum, items.len())?;
         // In the short one, retagging comes to a word before its tile has published it.
@@ -127,7 +127,7 @@ fn scan() {
 
 #[test]
 fn reduce() {
-    let survivors = survivors(ptx::SUM_U32.reduce, 4, |stream| {
+    let survivors = survivors(ptx::SUM_U32.whole.reduce, 4, |stream| {
         Reduce::new(stream, Sum, 20_000)?.run(&scrambled(stream, 20_000)?).map(drop)
     });
     assert_eq!(survivors, [""; 0]);
@@ -141,7 +141,7 @@ fn sort(stream: &Stream, len: u32, bits: u32) -> Result<()> {
     SortPairs::new(stream, keys.len())?.run_in_place(&mut keys, &mut values, Order::Ascending)
 }
 
-const PAIRS: &ItemKernels = &ptx::SORT_U32.by_value_bytes[1];
+const PAIRS: &ItemKernels = &ptx::U32.sort.by_value_bytes[1];
 const LAST_ROW: &str = "the block's barrier follows the last row's, which its loop repeats";
 
 #[test]
@@ -152,7 +152,7 @@ fn sort_tiny() {
 #[test]
 fn sort_histogram() {
     assert_eq!(
-        survivors(ptx::SORT_U32.histogram, 4, |stream| sort(stream, 20_000, 0x0101)),
+        survivors(ptx::U32.sort.histogram, 4, |stream| sort(stream, 20_000, 0x0101)),
         [""; 0]
     );
 }

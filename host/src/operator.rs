@@ -4,11 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of};
-use warpwise_kernels::OperatorKernels;
 use warpwise_kernels::conversion::Widen;
+use warpwise_kernels::{OperatorKernels, SegmentedKernels};
 
 use crate::Element;
-use crate::ptx::{self, Kernel, Kernels};
+use crate::ptx::{self, Kernel, Kernels, SegmentKernels};
 
 /// An associative operator on items of type `T`: [`Sum`], [`WideningSum`], [`Min`], [`Max`] or a
 /// [`Custom`] one.
@@ -23,6 +23,13 @@ pub trait Operator<T>: Sealed {
     /// `result` is `None` if there was nothing to combine.
     #[doc(hidden)]
     fn reduced(result: Option<Self::Output>) -> Self::Reduced;
+}
+
+/// An [`Operator`] that also works on segments: any built-in one, or a [`Custom`] one that
+/// [`warpwise_kernels::segmented_kernels!`] names.
+pub trait SegmentedOperator<T>: Operator<T> {
+    #[doc(hidden)]
+    fn segment_kernels(&self) -> SegmentKernels;
 }
 
 /// Not exported, which seals [`Operator`].
@@ -63,7 +70,7 @@ impl<T: Element> Operator<T> for Sum {
     fn recipe(&self) -> Recipe<T> {
         let element = T::DESCRIPTION;
         Recipe {
-            kernels: *element.sum,
+            kernels: element.sum.whole,
             conversion: Vec::new(),
             identity: element.sum_identity,
             nothing: T::zeroed(),
@@ -72,6 +79,12 @@ impl<T: Element> Operator<T> for Sum {
 
     fn reduced(result: Option<T>) -> T {
         result.unwrap_or(T::zeroed())
+    }
+}
+
+impl<T: Element> SegmentedOperator<T> for Sum {
+    fn segment_kernels(&self) -> SegmentKernels {
+        T::DESCRIPTION.sum.segments
     }
 }
 
@@ -85,11 +98,17 @@ macro_rules! widening_sum {
 
             fn recipe(&self) -> Recipe<$wide> {
                 let conversion = bytes_of(&$widen).to_vec();
-                Recipe { kernels: ptx::SUM_WIDENING, conversion, identity: 0, nothing: 0 }
+                Recipe { kernels: ptx::SUM_WIDENING.whole, conversion, identity: 0, nothing: 0 }
             }
 
             fn reduced(result: Option<$wide>) -> $wide {
                 result.unwrap_or(0)
+            }
+        }
+
+        impl SegmentedOperator<$narrow> for WideningSum {
+            fn segment_kernels(&self) -> SegmentKernels {
+                ptx::SUM_WIDENING.segments
             }
         }
     };
@@ -111,11 +130,17 @@ macro_rules! extreme {
                 let element = T::DESCRIPTION;
                 let conversion = bytes_of(&element.ascending$(.$reverse())?).to_vec();
                 let identity = element.$identity;
-                Recipe { kernels: *element.max, conversion, identity, nothing: identity }
+                Recipe { kernels: element.max.whole, conversion, identity, nothing: identity }
             }
 
             fn reduced(result: Option<T>) -> Option<T> {
                 result
+            }
+        }
+
+        impl<T: Element> SegmentedOperator<T> for $operator {
+            fn segment_kernels(&self) -> SegmentKernels {
+                T::DESCRIPTION.max.segments
             }
         }
     };
@@ -155,6 +180,13 @@ impl<M: OperatorKernels> Operator<M::Item> for Custom<M> {
 
     fn reduced(result: Option<M::Item>) -> M::Item {
         result.unwrap_or(M::IDENTITY)
+    }
+}
+
+impl<M: SegmentedKernels> SegmentedOperator<M::Item> for Custom<M> {
+    fn segment_kernels(&self) -> SegmentKernels {
+        let kernel = |name| Kernel { name, ptx: self.ptx };
+        SegmentKernels { by_offsets: kernel(M::SEGMENTED), by_key: M::BY_KEY.map(kernel) }
     }
 }
 

@@ -20,20 +20,56 @@ macro_rules! kernel {
     };
 }
 
-macro_rules! kernels {
+/// The kernels of an operator for segments.
+#[derive(Clone, Copy, Debug)]
+pub struct SegmentKernels {
+    pub by_offsets: Kernel<'static>,
+    /// For keys of 4 bytes and of 8.
+    pub by_key: [Kernel<'static>; 2],
+}
+
+/// All kernels of a built-in operator.
+#[derive(Debug)]
+pub struct Builtin {
+    pub whole: Kernels,
+    pub segments: SegmentKernels,
+}
+
+macro_rules! builtin {
     ($operator:literal) => {
-        Kernels { scan: kernel!("scan_", $operator), reduce: kernel!("reduce_", $operator) }
+        Builtin {
+            whole: Kernels {
+                scan: kernel!("scan_", $operator),
+                reduce: kernel!("reduce_", $operator),
+            },
+            segments: SegmentKernels {
+                by_offsets: kernel!("segmented_", $operator),
+                by_key: [kernel!("by_u32_", $operator), kernel!("by_u64_", $operator)],
+            },
+        }
     };
 }
 
 // Statics, so that each text has one address: loaded modules are found by it.
-pub static SUM_U32: Kernels = kernels!("sum_u32");
-pub static SUM_U64: Kernels = kernels!("sum_u64");
-pub static SUM_F32: Kernels = kernels!("sum_f32");
-pub static SUM_F64: Kernels = kernels!("sum_f64");
-pub static SUM_WIDENING: Kernels = kernels!("sum_widening");
-pub static MAX_U32: Kernels = kernels!("max_u32");
-pub static MAX_U64: Kernels = kernels!("max_u64");
+pub static SUM_U32: Builtin = builtin!("sum_u32");
+pub static SUM_U64: Builtin = builtin!("sum_u64");
+pub static SUM_F32: Builtin = builtin!("sum_f32");
+pub static SUM_F64: Builtin = builtin!("sum_f64");
+pub static SUM_WIDENING: Builtin = builtin!("sum_widening");
+pub static MAX_U32: Builtin = builtin!("max_u32");
+pub static MAX_U64: Builtin = builtin!("max_u64");
+pub static SPLIT_SEGMENTS: Kernel<'static> = kernel!("split_segments");
+pub static CELL_OFFSETS: Kernel<'static> = kernel!("cell_offsets");
+
+/// The kernels that serve all types of one width.
+#[derive(Debug)]
+pub struct WidthKernels {
+    pub select_flagged: Kernel<'static>,
+    pub select_interval: Kernel<'static>,
+    pub select_unique: Kernel<'static>,
+    pub histogram: Kernel<'static>,
+    pub sort: SortKernels,
+}
 
 /// The kernels that sort keys of one width.
 #[derive(Debug)]
@@ -73,5 +109,17 @@ macro_rules! sort_kernels {
     };
 }
 
-pub static SORT_U32: SortKernels = sort_kernels!("u32");
-pub static SORT_U64: SortKernels = sort_kernels!("u64");
+macro_rules! width_kernels {
+    ($key:literal) => {
+        WidthKernels {
+            select_flagged: kernel!("select_flagged_", $key),
+            select_interval: kernel!("select_interval_", $key),
+            select_unique: kernel!("select_unique_", $key),
+            histogram: kernel!("histogram_", $key),
+            sort: sort_kernels!($key),
+        }
+    };
+}
+
+pub static U32: WidthKernels = width_kernels!("u32");
+pub static U64: WidthKernels = width_kernels!("u64");

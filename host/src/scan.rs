@@ -5,12 +5,11 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of};
 use warpwise_kernels::kernels::scan as kernel;
-use warpwise_kernels::look_back_words;
 use warpwise_kernels::tuning::{SCAN_THREADS, Shape};
 
 use crate::backend::Function;
 use crate::operator::Recipe;
-use crate::scratch::{Scratch, as_item};
+use crate::scratch::{Scratch, as_chain, as_item, chain_bytes};
 use crate::span::Span;
 use crate::{Error, Launch, Operator, Result, Slice, SliceMut, Stream};
 
@@ -57,9 +56,8 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
         Error::check_limit("a scan", capacity, kernel::MAX_TILES * Self::TILE as u64)?;
         let recipe = operator.recipe();
         let function = stream.load(recipe.kernels.scan)?;
-        let words = look_back_words(Self::tiles(capacity));
-        let scratch = Scratch::new(stream, [size_of::<O::Output>(), words * size_of::<u64>()])?;
-        scratch.regions().into_iter().try_for_each(Span::zero)?;
+        let sizes = [size_of::<O::Output>(), chain_bytes(Self::tiles(capacity))];
+        let scratch = Scratch::zeroed(stream, sizes)?;
         Ok(Self {
             recipe,
             function,
@@ -132,8 +130,7 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
             output: output.pointer(),
             len: len as u64,
             total: total.pointer(),
-            scratch: slots.pointer(),
-            scratch_words: (slots.bytes() / size_of::<u64>()) as u64,
+            chain: as_chain(slots),
             exclusive: (kind == Kind::Exclusive).into(),
         };
         let launch = Launch::linear(Self::tiles(len) as u32, SCAN_THREADS);

@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use warpwise_kernels::kernels::Global;
+use warpwise_kernels::kernels::{Global, Indices};
 
 use crate::{Error, Result, Stream};
 
@@ -74,6 +74,18 @@ pub struct Argument<'a> {
 impl Argument<'_> {
     pub fn pointer<T>(self) -> Global<T> {
         self.span.pointer()
+    }
+
+    /// Its items are `u32` or `u64`.
+    pub fn indices(self) -> Indices {
+        Indices { start: self.pointer(), bytes: self.span.item_bytes as u64 }
+    }
+
+    /// Fails if an output shares a byte with any other argument.
+    pub fn check_outputs(inputs: [Option<Self>; 2], outputs: [Option<Self>; 2]) -> Result<()> {
+        let pairs = inputs.into_iter().flat_map(|input| outputs.map(|output| input.zip(output)));
+        let mut pairs = pairs.chain([outputs[0].zip(outputs[1])]).flatten();
+        pairs.try_for_each(|(first, second)| first.check_apart(second))
     }
 
     /// Fails if the two share any byte.

@@ -30,6 +30,14 @@ def expected(command: str, values: Array) -> Array:
             return np.array([values.sum(dtype=wide)])
         case "reduce --op min":
             return np.array([values.min()])
+        case "unique":
+            return np.unique(values)
+        case "unique --counts":
+            return np.rec.fromarrays(np.unique(values, return_counts=True), names="value,count")
+        case "histogram --bins 1000":
+            return np.histogram(values, 1000)[0]
+        case "histogram --bins 70000 --range -0.1 0.9":
+            return np.histogram(values, 70000, (-0.1, 0.9))[0]
     raise ValueError(command)
 
 
@@ -50,7 +58,8 @@ def main() -> int:
     short = min(length, 100_003)
     rng = np.random.default_rng(0)
     main_job = ["sort", "scan", "reduce"]
-    others = ["sort --indices", "scan --op max", "reduce --op min"]
+    others = ["sort --indices", "scan --op max", "reduce --op min", "unique", "unique --counts"]
+    others += ["histogram --bins 1000", "histogram --bins 70000 --range -0.1 0.9"]
     cases: list[tuple[Array, list[str]]] = [
         (rng.integers(0, 1 << 32, length, np.uint32), main_job),
         (rng.random(length, np.float32), main_job),
@@ -58,6 +67,9 @@ def main() -> int:
         (rng.integers(0, 1 << 40, short, np.uint64), main_job + others),
         (rng.integers(-(1 << 40), 1 << 40, short, np.int64), main_job + others),
         (rng.random(short, np.float64), main_job + others),
+        # Many of these lie on an edge, or beside one.
+        (rng.random(short, np.float32).round(3), others),
+        (rng.random(short, np.float64).round(3), others),
     ]
 
     failures = 0

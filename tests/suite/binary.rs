@@ -81,11 +81,18 @@ fn each_command_prints_its_result(stream: &Stream) {
         ("reduce", "", "0"),
         ("sort", "NaN 0.0 -inf -0.0", "-inf -0.0 0 NaN"),
         ("sort --descending --indices", "1 2 1 2", "1 3 0 2"),
+        ("unique", "2 NaN 0.0 2 -0.0 -NaN", "-0.0 2 NaN"),
+        ("unique", "", ""),
+        ("histogram --bins 3", "0 1 2 3 6", "2 2 1"),
+        ("histogram --bins 2 --range -1e0 1", "-2 -1 0 1 NaN", "1 2"),
+        ("histogram --bins 3 --dtype f32", "7 7", "0 2 0"),
+        ("histogram --bins 2", "", "0 0"),
     ];
     for (arguments, stdin, results) in cases {
         let lines: String = results.split_whitespace().flat_map(|result| [result, "\n"]).collect();
         assert_eq!(on(stream, arguments, stdin), Outcome::success(&lines), "{arguments}");
     }
+    assert_eq!(on(stream, "unique --counts", "5 -1 5"), Outcome::success("-1 1\n5 2\n"));
 }
 on_each_device!(each_command_prints_its_result, one_plain_emulator);
 
@@ -93,6 +100,11 @@ fn it_says_what_has_no_answer_or_has_wrapped(stream: &Stream) {
     assert_eq!(
         on(stream, "reduce --op max", ""),
         Outcome::failure("the input is empty, so it has no minimum or maximum")
+    );
+    assert!(on(stream, "histogram --bins 2", "1 inf").stderr.contains("pass --range LO HI"));
+    assert_eq!(
+        on(stream, "histogram --bins 2 --range 3 1", "1"),
+        Outcome::failure("bad bins: 3.0 to 1.0 is not a finite, rising range")
     );
     let outcome = on(stream, "reduce", "9223372036854775807 1");
     assert_eq!((outcome.status, &*outcome.stdout), (0, "-9223372036854775808\n"));
@@ -124,7 +136,7 @@ fn the_benchmark_runs_every_work_without_nvcc() {
     let outcome = run(warpwise().args(["bench", "--json", "--len=1000"]).env("PATH", ""), "");
     let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     let rows = report["results"].as_array().unwrap();
-    assert_eq!(rows.len(), 11);
+    assert_eq!(rows.len(), 27);
     assert!(
         rows.iter().all(|row| row["len"] == 1000
             && row["warpwise_us"].is_f64()

@@ -74,3 +74,19 @@ fn the_one_line_calls_run_on_the_default_device() {
     warpwise::sort(&mut values, Order::Descending).unwrap();
     assert_eq!(values, [3.0, 2.0, 1.0, 0.0]);
 }
+
+#[test]
+fn the_one_line_pipelines_run_on_the_default_device() {
+    use warpwise::{Comparison, Max, Sum};
+
+    let items = [3u32, 3, 1, 2];
+    assert_eq!(warpwise::select(&items, Comparison::Less(3)), Ok(vec![1, 2]));
+    assert_eq!(warpwise::partition(&items, Comparison::Equal(1)), Ok((vec![1], vec![3, 3, 2])));
+    assert_eq!(warpwise::unique(&items), Ok(vec![3, 1, 2]));
+    assert_eq!(warpwise::run_lengths(&items), Ok((vec![3, 1, 2], vec![2, 1, 1])));
+    assert_eq!(warpwise::reduce_by_key(&[0, 0, 0, 5], &items, Max), Ok((vec![0, 5], vec![3, 2])));
+    assert_eq!(warpwise::histogram(&items, 0.0, 3.0, 2), Ok(vec![1, 3]));
+    assert_eq!(warpwise::bin(&items, 4), Ok((vec![0, 0, 1, 2, 4], vec![2, 3, 0, 1])));
+    assert_eq!(warpwise::segmented_reduce(&items, &[0, 1, 4], Sum), Ok(vec![3, 6]));
+    assert_eq!(warpwise::segmented_scan(&items, &[0, 1, 4], Sum), Ok(vec![3, 3, 4, 6]));
+}

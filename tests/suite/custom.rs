@@ -1,6 +1,6 @@
 //! Operators of the user's own.
 
-use warpwise::{Custom, Error, Operator, Stream};
+use warpwise::{Custom, Error, Stream};
 use warpwise_kernels::{Monoid, OperatorKernels};
 use warpwise_test_kernels::{JoinRanges, MatrixProduct, PTX};
 
@@ -10,7 +10,7 @@ use crate::reference::{Item, folds};
 use crate::support::random;
 use crate::{reduce, scan};
 
-fn operator<M: OperatorKernels>() -> impl Operator<M::Item, Output = M::Item, Reduced = M::Item> {
+pub fn operator<M: OperatorKernels>() -> Custom<M> {
     // SAFETY: `build-ptx --check` keeps the PTX current.
     unsafe { Custom::<M>::from_ptx(PTX) }
 }

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod binary;
+mod binning;
 mod blocks;
 mod calls;
 mod cases;
@@ -13,6 +14,7 @@ mod devices;
 #[cfg(target_os = "linux")]
 mod driver;
 mod emulator;
+mod histogram;
 mod huge;
 mod instructions;
 mod module;
@@ -21,6 +23,8 @@ mod ptx;
 mod reduce;
 mod reference;
 mod scan;
+mod segments;
+mod select;
 mod sort;
 mod sort_routes;
 mod streams;

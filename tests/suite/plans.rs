@@ -5,7 +5,10 @@ use std::ptr::null_mut;
 
 use libloading::Library;
 use warpwise::emulator::{Config, Emulator};
-use warpwise::{Device, Error, Order, Reduce, Result, Scan, Sort, SortPairs, Stream, Sum};
+use warpwise::{
+    Device, Error, Order, Reduce, Result, RunLengths, Scan, SegmentedReduce, Sort, SortPairs,
+    Stream, Sum, Unique,
+};
 
 use crate::reference::{Item, folds};
 use crate::support::{assert_same, random, upload};
@@ -26,6 +29,12 @@ fn scratch_is_a_small_part_of_the_data() {
         let bytes = len * size_of::<u32>();
         assert!(scratch_bytes(|stream| Reduce::<u32, _>::new(stream, Sum, len)) <= bytes / 100);
         assert!(scratch_bytes(|stream| Scan::<u32, _>::new(stream, Sum, len)) <= bytes / 100);
+        let pipelines = [
+            scratch_bytes(|stream| Unique::<u32>::new(stream, len)),
+            scratch_bytes(|stream| RunLengths::<u32, u64>::new(stream, len)),
+            scratch_bytes(|stream| SegmentedReduce::<u32, _>::new(stream, Sum, len, len)),
+        ];
+        assert!(pipelines.iter().all(|&scratch| scratch <= bytes / 50), "{pipelines:?}");
         assert!(scratch_bytes(|stream| Sort::<u32>::new(stream, len)) <= bytes * 115 / 100);
         assert!(
             scratch_bytes(|stream| SortPairs::<u32, u32>::new(stream, len)) <= bytes * 230 / 100

@@ -80,7 +80,8 @@ fn any_offset<K: Item>(stream: &Stream) {
     let mut sort = SortPairs::new(stream, len).unwrap();
     for (from, to) in [(1, 0), (0, 1), (3, 2)] {
         let inputs = (upload(stream, &padded(from, &keys)), upload(stream, &padded(from, &values)));
-        let mut outputs = (poisoned::<K>(stream, to, len), poisoned::<u32>(stream, to, len));
+        let mut outputs =
+            (padded_poison::<K>(stream, to, len), padded_poison::<u32>(stream, to, len));
         sort.run(
             inputs.0.slice(from..from + len).unwrap(),
             inputs.1.slice(from..from + len).unwrap(),
@@ -100,7 +101,7 @@ fn any_offset<K: Item>(stream: &Stream) {
 }
 for_each_type!(any_offset);
 
-fn poisoned<T: Element>(stream: &Stream, before: usize, len: usize) -> warpwise::Buffer<T> {
+fn padded_poison<T: Element>(stream: &Stream, before: usize, len: usize) -> warpwise::Buffer<T> {
     upload(stream, &padded(before, &vec![poison(); len]))
 }
 

@@ -50,3 +50,15 @@ pub fn assert_same<T: Pod + Debug>(found: &[T], expected: &[T], case: impl Displ
 pub fn digest(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// A buffer that no kernel has written.
+pub fn poisoned<T: Pod>(stream: &Stream, len: usize) -> Buffer<T> {
+    upload(stream, &vec![poison(); len])
+}
+
+/// Asserts that `found` has the `expected` items, and poison behind them.
+#[track_caller]
+pub fn assert_front<T: Pod + Debug>(found: &Buffer<T>, expected: &[T], case: impl Display) {
+    let rest = vec![poison(); found.len() - expected.len()];
+    assert_same(&found.to_vec().unwrap(), &[expected, &rest].concat(), case);
+}

@@ -3,6 +3,7 @@
 
 #![no_std]
 
+pub mod cell_list;
 pub mod cells;
 pub mod grid_scan;
 pub mod operators;

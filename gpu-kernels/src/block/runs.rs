@@ -69,7 +69,12 @@ pub unsafe fn write_runs<T: Pod>(
 /// # Safety
 /// The whole warp calls this, and may read and write the items.
 #[inline(always)]
-unsafe fn copy<T: Pod>(source: Shared<T>, target: Global<T>, len: u32, convert: impl Fn(T) -> T) {
+pub unsafe fn copy<T: Pod>(
+    source: Shared<T>,
+    target: Global<T>,
+    len: u32,
+    convert: impl Fn(T) -> T,
+) {
     let skew = target.address() as u32 % LINE_BYTES / size_of::<T>() as u32;
     let mut first = lane_id() as i32 - skew as i32;
     loop {

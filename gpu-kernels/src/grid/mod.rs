@@ -1,5 +1,6 @@
 //! Cooperation among the blocks of one launch, which may start in any order.
 
+pub mod chain;
 pub mod digit_look_back;
 pub mod look_back;
 

@@ -1,6 +1,6 @@
 //! Turning a generic kernel into a named entry point.
 
-use crate::Monoid;
+use crate::{Monoid, Predicate};
 
 /// A [`Monoid`] with scan and reduce kernels of its own. [`operator_kernels!`] implements it.
 ///
@@ -43,6 +43,132 @@ macro_rules! operator_kernels {
             const SCAN: &'static str = concat!("scan_", stringify!($name));
             const REDUCE: &'static str = concat!("reduce_", stringify!($name));
         }
+    };
+}
+
+/// An operator that also has segmented kernels. [`segmented_kernels!`] implements it.
+///
+/// # Safety
+/// The names are those of kernels that the macro made for this operator.
+///
+/// [`segmented_kernels!`]: crate::segmented_kernels
+pub unsafe trait SegmentedKernels: OperatorKernels {
+    #[doc(hidden)]
+    const SEGMENTED: &'static str;
+    #[doc(hidden)]
+    const BY_KEY: [&'static str; 2];
+}
+
+/// Beside [`operator_kernels!`], defines the kernels for segmented scans and reductions and for
+/// reduce by key. The operator's items are at most 56 bytes.
+///
+/// [`operator_kernels!`]: crate::operator_kernels
+#[macro_export]
+macro_rules! segmented_kernels {
+    ($name:ident: $monoid:ty) => {
+        $crate::segmented_and_by_key!($name: $monoid, $crate::conversion::Unchanged);
+
+        // SAFETY: the names are those just defined.
+        unsafe impl $crate::SegmentedKernels for $monoid {
+            const SEGMENTED: &'static str = concat!("segmented_", stringify!($name));
+            const BY_KEY: [&'static str; 2] =
+                [concat!("by_u32_", stringify!($name)), concat!("by_u64_", stringify!($name))];
+        }
+    };
+}
+
+/// A [`Predicate`] with a kernel of its own. [`predicate_kernel!`] implements it.
+///
+/// # Safety
+/// The name is that of a kernel that the macro made for this predicate.
+///
+/// [`predicate_kernel!`]: crate::predicate_kernel
+pub unsafe trait PredicateKernel: Predicate {
+    #[doc(hidden)]
+    const SELECT: &'static str;
+}
+
+/// Defines the kernel `select_NAME` for a [`Predicate`].
+///
+/// Build the crate to PTX, and give that to `warpwise::CustomCondition::from_ptx`.
+#[macro_export]
+macro_rules! predicate_kernel {
+    ($name:ident: $predicate:ty) => {
+        $crate::select_kernel!(
+            $name: <$predicate as $crate::Predicate>::Item,
+            $crate::kernels::select::Passing<$predicate>
+        );
+
+        // SAFETY: the name is that just defined.
+        unsafe impl $crate::PredicateKernel for $predicate {
+            const SELECT: &'static str = concat!("select_", stringify!($name));
+        }
+    };
+}
+
+/// Defines `select_NAME` for an item and a chooser.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! select_kernel {
+    ($name:ident: $item:ty, $chooser:ty) => {
+        const _: () = {
+            use $crate::kernels::select;
+            use $crate::tuning::Shape;
+
+            assert!(
+                align_of::<$item>() >= 4 && matches!(size_of::<$item>(), 4..=64),
+                "an item is 4 to 64 bytes, aligned to at least 4",
+            );
+            $crate::entry!(
+                concat!("select_", stringify!($name)),
+                |params: select::Params, chooser: $chooser| {
+                    const SHAPE: Shape = Shape::scan(size_of::<$item>());
+                    select::select::<$item, _, { SHAPE.rows }, { SHAPE.run }>(params, chooser)
+                }
+            );
+        };
+    };
+}
+
+/// Defines `segmented_NAME`, `by_u32_NAME` and `by_u64_NAME` for a monoid and a conversion.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! segmented_and_by_key {
+    ($name:ident: $monoid:ty, $conversion:ty) => {
+        const _: () = {
+            use $crate::kernels::segments::{by_key, by_offsets};
+            use $crate::kernels::select::RunHeads;
+            use $crate::tuning::Shape;
+
+            type WarpwiseItem = <$monoid as $crate::Monoid>::Item;
+            assert!(size_of::<WarpwiseItem>() <= 56, "an item of segments is at most 56 bytes");
+
+            $crate::entry!(
+                concat!("segmented_", stringify!($name)),
+                |params: by_offsets::Params, nothing: WarpwiseItem, conversion: $conversion| {
+                    const SHAPE: Shape = Shape::scan(size_of::<WarpwiseItem>());
+                    by_offsets::segmented::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(
+                        params, nothing, conversion,
+                    )
+                }
+            );
+    $crate::segmented_and_by_key!($name: $monoid, $conversion, u32);
+    $crate::segmented_and_by_key!($name: $monoid, $conversion, u64);
+        };
+    };
+    ($name:ident: $monoid:ty, $conversion:ty, $key:ident) => {
+        $crate::entry!(
+            concat!("by_", stringify!($key), "_", stringify!($name)),
+            |params: by_key::Params,
+             heads: RunHeads,
+             filler: WarpwiseItem,
+             conversion: $conversion| {
+                const SHAPE: Shape = Shape::by_key(size_of::<$key>(), size_of::<WarpwiseItem>());
+                by_key::reduce_by_key::<$key, $monoid, _, { SHAPE.rows }, { SHAPE.run }>(
+                    params, heads, filler, conversion,
+                )
+            }
+        );
     };
 }
 

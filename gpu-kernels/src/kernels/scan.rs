@@ -2,14 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Chain;
 use crate::conversion::Conversion;
 pub use crate::grid::look_back::{MAX_TILES, RETAG_PERIOD};
 use crate::intrinsics::memory::Global;
-use crate::intrinsics::thread::block_idx_x;
-use crate::intrinsics::warp::{WARP_SIZE, warp_id};
-use crate::tuning::{SCAN_BLOCKS, SCAN_LONG_BYTES, SCAN_PREFETCH_BYTES, SCAN_THREADS};
+use crate::tuning::{SCAN_BLOCKS, SCAN_THREADS};
 use crate::warp::tile::{self, Tile};
-use crate::{Block, LookBack, Monoid};
+use crate::{Block, Monoid};
 
 /// The arguments of [`scan`].
 #[repr(C)]
@@ -24,9 +23,7 @@ pub struct Params {
     /// Where the initial value and all the items, combined, go.
     pub total: Global<()>,
     /// The look-back's scratch.
-    pub scratch: Global<u64>,
-    /// How many words that has, in use or not.
-    pub scratch_words: u64,
+    pub chain: Chain,
     /// Nonzero to leave each item out of its own result.
     pub exclusive: u64,
 }
@@ -44,23 +41,9 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const R
 ) {
     let block = Block::of::<SCAN_THREADS, SCAN_BLOCKS>();
     let warp_tile = tile::len(ROWS, RUN);
-    let block_tile = warp_tile * (SCAN_THREADS / WARP_SIZE);
     let input = params.input.cast::<C::Input>();
-
-    let items_in = |bytes: usize| (bytes / size_of::<C::Input>()) as u64;
-    let start_of = |tile: u32| u64::from(tile) * u64::from(block_tile);
-    let is_long = params.len > items_in(SCAN_LONG_BYTES);
-    if !is_long {
-        // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
-        block.prefetch(input, params.len, start_of(block_idx_x()), block_tile);
-    }
-    let look_back = LookBack::<M>::begin_unchecked(block, params.scratch, params.scratch_words);
-    let block_start = start_of(look_back.tile() as u32);
-    if is_long {
-        block.prefetch(input, params.len, block_start + items_in(SCAN_PREFETCH_BYTES), block_tile);
-    }
-
-    let start = block_start + u64::from(warp_id() * warp_tile);
+    let (look_back, start) =
+        params.chain.begin_reading::<M, _>(block, (input, params.len), warp_tile);
     let available = params.len.saturating_sub(start);
     let items: Tile<_, ROWS, RUN> =
         tile::load(input.at(start), available, conversion.padding(M::IDENTITY));

@@ -1,8 +1,10 @@
 //! Collectives of one full warp. None assumes that lanes run in lockstep.
 
+mod compact;
 mod rank;
 mod reduce;
 mod scan;
+mod segments;
 mod sort;
 pub mod tile;
 

@@ -5,12 +5,15 @@
 
 use bytemuck::Pod;
 
-use crate::intrinsics::bits::opaque;
+use crate::intrinsics::bits::{multiply_high, opaque, word};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::warp::{FULL_MASK, WARP_SIZE, lane_id, warp_shuffle_idx};
 
 /// One lane's share of a tile.
 pub type Tile<T, const ROWS: usize, const RUN: usize> = [[T; RUN]; ROWS];
+
+/// A bit for each item of a lane's share, in order.
+pub type Mask = u32;
 
 /// Items in the tile of a whole warp.
 pub const fn len(rows: usize, run: usize) -> u32 {
@@ -136,6 +139,71 @@ pub unsafe fn shift_in<T: Pod, const ROWS: usize, const RUN: usize>(
         }
         row_above = run[RUN - 1];
     }
+}
+
+/// The items for which `is_set(row, item)` holds.
+#[inline(always)]
+pub fn mask<const ROWS: usize, const RUN: usize>(is_set: impl Fn(usize, usize) -> bool) -> Mask {
+    const { assert!(ROWS * RUN <= Mask::BITS as usize) };
+    let mut mask = 0;
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            mask |= Mask::from(is_set(row, item)) << (row * RUN + item);
+        }
+    }
+    mask
+}
+
+/// Whether `mask` has this item.
+#[inline(always)]
+pub const fn has<const RUN: usize>(mask: Mask, row: usize, item: usize) -> bool {
+    mask >> (row * RUN + item) & 1 != 0
+}
+
+/// The bits of one row.
+#[inline(always)]
+pub const fn run_of<const RUN: usize>(mask: Mask, row: usize) -> Mask {
+    mask >> (row * RUN) & ((1 << RUN) - 1)
+}
+
+/// The items among the tile's first `available`.
+#[inline(always)]
+pub fn present<const ROWS: usize, const RUN: usize>(available: u64) -> Mask {
+    let (present, row_len) = (present_in_lane::<ROWS, RUN>(available).max(0) as u32, len(1, RUN));
+    let items = present / row_len * RUN as u32 + (present % row_len).min(RUN as u32);
+    ((1u64 << items) - 1) as Mask
+}
+
+/// The items whose flag is not 0, given the flags of each row.
+#[inline(always)]
+pub fn nonzero<const ROWS: usize, const RUN: usize>(flags: impl Fn(usize) -> [u8; RUN]) -> Mask {
+    let mut mask = 0;
+    for row in 0..ROWS {
+        let bytes = word(&flags(row), 0);
+        let top_bits = (((bytes & 0x7f7f_7f7f) + 0x7f7f_7f7f) | bytes) & 0x8080_8080;
+        // The product brings bits 7, 15, 23 and 31 side by side.
+        mask |= (multiply_high(top_bits, 0x0204_0810) & 0xf) << (row * RUN);
+    }
+    mask
+}
+
+/// The items whose flag at `source` is not 0. Flags from `available` on are not read.
+///
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+pub unsafe fn load_flags<const ROWS: usize, const RUN: usize>(
+    source: Global<u8>,
+    available: u64,
+) -> Mask {
+    let run = |row: usize| source.at((len(row, RUN) + lane_id() * RUN as u32).into());
+    if available >= len(ROWS, RUN).into() && source.cast::<[u8; RUN]>().is_vector_aligned() {
+        return nonzero::<ROWS, RUN>(|row| run(row).cast().read_vector());
+    }
+    let present = present::<ROWS, RUN>(available);
+    mask::<ROWS, RUN>(|row, item| {
+        has::<RUN>(present, row, item) && run(row).at(item as u64).read() != 0
+    })
 }
 
 /// How far an item lies from its lane's first one.

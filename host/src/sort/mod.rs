@@ -5,7 +5,7 @@ mod tiling;
 
 use std::marker::PhantomData;
 
-use pipeline::Pipeline;
+pub(crate) use pipeline::Pipeline;
 use warpwise_kernels::kernels::Global;
 use warpwise_kernels::kernels::sort::Items;
 
@@ -26,23 +26,27 @@ pub enum Order {
     Descending,
 }
 
-/// A type for an argsort's indices: `u32` or `u64`.
+/// A type for indices, offsets and lengths: `u32` or `u64`.
 pub trait Index: Element + Sealed {}
 
 /// Not exported, which seals [`Index`].
 pub trait Sealed {
     #[doc(hidden)]
     const MAX_LEN: u64;
+    #[doc(hidden)]
+    const ONE: Self;
 }
 
 impl Index for u32 {}
 impl Sealed for u32 {
     const MAX_LEN: u64 = 1 << 32;
+    const ONE: Self = 1;
 }
 
 impl Index for u64 {}
 impl Sealed for u64 {
     const MAX_LEN: u64 = u64::MAX;
+    const ONE: Self = 1;
 }
 
 /// A reusable plan that sorts keys.

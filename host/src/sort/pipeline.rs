@@ -64,7 +64,7 @@ impl<K: Element> Pipeline<K> {
         let scratch = Scratch::new(stream, sizes)?;
         scratch.regions()[0].zero()?;
 
-        let kernels = K::DESCRIPTION.sort;
+        let kernels = &K::DESCRIPTION.width.sort;
         let ItemKernels { tiny, short, long, finish } = kernels.by_value_bytes[value_bytes / 4];
         let partitioners = match tiling.tiny(capacity) {
             Some(_) => None,

@@ -4,7 +4,11 @@
 
 mod blocks;
 
-use warpwise_kernels::{Block, GlobalSlice, Monoid, kernel, operator_kernels};
+use bytemuck::{Pod, Zeroable};
+use warpwise_kernels::{
+    Block, GlobalSlice, Monoid, Predicate, kernel, operator_kernels, predicate_kernel,
+    segmented_kernels,
+};
 
 /// This crate, compiled.
 #[cfg(not(target_arch = "nvptx64"))]
@@ -52,6 +56,24 @@ impl Monoid for JoinRanges {
 }
 
 operator_kernels!(join_ranges: JoinRanges);
+segmented_kernels!(join_ranges: JoinRanges);
+
+/// Selects the ranges whose start has some of these bits. It stops the kernel at anything else than
+/// a range.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct StartHasAny(pub u32);
+
+impl Predicate for StartHasAny {
+    type Item = [u32; 3];
+
+    fn test(&self, [start, _, seal]: [u32; 3]) -> bool {
+        assert!(seal == JoinRanges::SEAL);
+        start & self.0 != 0
+    }
+}
+
+predicate_kernel!(start_has_any: StartHasAny);
 
 /// The shape in which jump threading would copy the barrier into both arms of the branch.
 #[kernel]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 
 use crate::device::DeviceChoice;
 use crate::values::Dtype;
@@ -13,6 +13,7 @@ Examples:
   echo 3 1 4 1 5 | warpwise scan
   warpwise reduce prices.csv --column price --op max
   warpwise sort keys.npy --descending -o sorted.npy
+  warpwise histogram ages.txt --bins 10 --range 0 100
   warpwise check fill.ptx --kernel fill --grid 2 --block 64 --arg 'f32[128]=uninit'";
 
 #[derive(Parser)]
@@ -51,6 +52,25 @@ pub enum Command {
         /// Print where each value was, counting from 0; equal values keep their order
         #[arg(long)]
         indices: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Print the distinct values in order
+    Unique {
+        /// Print how often each occurs, beside it
+        #[arg(long)]
+        counts: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Print how many values fall in each of some equal bins, as numpy.histogram draws them
+    Histogram {
+        /// The number of bins
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+        bins: u32,
+        /// Where the first bin starts and the last ends [default: the least and the greatest value]
+        #[arg(long, num_args = 2, value_names = ["LO", "HI"], allow_hyphen_values = true, action = ArgAction::Set)]
+        range: Option<Vec<f64>>,
         #[command(flatten)]
         job: Job,
     },

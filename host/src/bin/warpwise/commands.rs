@@ -1,4 +1,4 @@
-//! The commands that work on data, and `devices`.
+//! `scan`, `reduce`, `sort` and `devices`, and what all commands on data share.
 
 use std::io::{self, Write};
 
@@ -76,10 +76,15 @@ pub fn devices() -> Result<()> {
 }
 
 /// Reads the input, computes, and writes the result.
-fn run(job: &Job, compute: impl FnOnce(&Stream, Values) -> Result<Values>) -> Result<()> {
+pub fn run(job: &Job, compute: impl FnOnce(&Stream, Values) -> Result<Values>) -> Result<()> {
+    let (stream, values) = load(job)?;
+    files::write(job.output.as_deref(), &compute(&stream, values)?)
+}
+
+/// Reads the input, and then opens the device.
+pub fn load(job: &Job) -> Result<(Stream, Values)> {
     let values = files::read(&job.source)?;
-    let result = compute(&job.device.open()?.stream()?, values)?;
-    files::write(job.output.as_deref(), &result)
+    Ok((job.device.open()?.stream()?, values))
 }
 
 fn scan_items<T: Number, O>(
@@ -128,7 +133,7 @@ fn argsort_items<T: Number>(stream: &Stream, items: Vec<T>, order: Order) -> Res
 }
 
 /// Frees the host's copy, so that it and the result never take memory together.
-fn upload<T: Number>(stream: &Stream, items: Vec<T>) -> warpwise::Result<Buffer<T>> {
+pub fn upload<T: Number>(stream: &Stream, items: Vec<T>) -> warpwise::Result<Buffer<T>> {
     Buffer::from_slice(stream, &items)
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod check;
 mod commands;
+mod counting;
 mod device;
 mod files;
 mod values;
@@ -23,6 +24,10 @@ fn main() -> ExitCode {
         Command::Scan { job, op, exclusive } => commands::scan(&job, op, exclusive),
         Command::Reduce { job, op } => commands::reduce(&job, op),
         Command::Sort { job, descending, indices } => commands::sort(&job, descending, indices),
+        Command::Unique { job, counts } => counting::unique(&job, counts),
+        Command::Histogram { job, bins, range } => {
+            counting::histogram(&job, bins as usize, range.map(|ends| [ends[0], ends[1]]))
+        }
         Command::Devices => commands::devices(),
         Command::Bench(options) => bench::run(&options),
         Command::Check(options) => {

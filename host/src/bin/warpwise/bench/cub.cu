@@ -4,10 +4,20 @@
 //   nvcc -O3 -arch=native -shared -Xcompiler -fPIC -I CCCL/include cub.cu -o cub.so
 
 #include <cstdint>
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
+#include <cuda/std/functional>
+#if __has_include(<cub/device/device_segmented_scan.cuh>)
+#include <cub/device/device_segmented_scan.cuh>
+#define HAS_SEGMENTED_SCAN
+#endif
 
 // One call. With no scratch, CUB only sets scratch_bytes. `cub.rs` has the same struct.
 struct Call {
@@ -15,10 +25,21 @@ struct Call {
   size_t scratch_bytes;
   const void *input;
   void *output;
-  const uint32_t *values;
-  uint32_t *sorted_values;
+  const uint32_t *second_input;
+  uint32_t *second_output;
+  const uint8_t *flags;
+  int *count;
+  uint64_t extent;
   cudaStream_t stream;
   int len;  // CUB is fastest with 32-bit counts.
+
+  const uint32_t *words() const { return static_cast<const uint32_t *>(input); }
+  uint32_t *words_out() const { return static_cast<uint32_t *>(output); }
+  const int *offsets() const { return reinterpret_cast<const int *>(second_input); }
+};
+
+struct BelowMedian {
+  __device__ bool operator()(uint32_t item) const { return item < 1u << 31; }
 };
 
 template <typename T>
@@ -39,6 +60,13 @@ int sort(Call &c) {
                                         static_cast<T *>(c.output), c.len, 0, 8 * sizeof(T), c.stream);
 }
 
+template <typename T>
+int histogram(Call &c, T end) {
+  return cub::DeviceHistogram::HistogramEven(c.scratch, c.scratch_bytes,
+                                             static_cast<const T *>(c.input), c.second_output,
+                                             int(c.extent) + 1, T(0), end, c.len, c.stream);
+}
+
 extern "C" {
 
 int cub_version() { return CUB_VERSION; }
@@ -51,11 +79,55 @@ int scan_u64(Call *c) { return scan<uint64_t>(*c); }
 int sort_u32(Call *c) { return sort<uint32_t>(*c); }
 int sort_f32(Call *c) { return sort<float>(*c); }
 int sort_u64(Call *c) { return sort<uint64_t>(*c); }
+int histogram_u32(Call *c) { return histogram<int>(*c, c->extent); }
+int histogram_f32(Call *c) { return histogram<float>(*c, 1); }
 
 int pairs_u32(Call *c) {
-  return cub::DeviceRadixSort::SortPairs(c->scratch, c->scratch_bytes,
-                                         static_cast<const uint32_t *>(c->input),
-                                         static_cast<uint32_t *>(c->output), c->values,
-                                         c->sorted_values, c->len, 0, 32, c->stream);
+  return cub::DeviceRadixSort::SortPairs(c->scratch, c->scratch_bytes, c->words(), c->words_out(),
+                                         c->second_input, c->second_output, c->len, 0, 32, c->stream);
 }
+
+int select_below(Call *c) {
+  return cub::DeviceSelect::If(c->scratch, c->scratch_bytes, c->words(), c->words_out(), c->count,
+                               c->len, BelowMedian(), c->stream);
+}
+
+int select_flagged(Call *c) {
+  return cub::DeviceSelect::Flagged(c->scratch, c->scratch_bytes, c->words(), c->flags,
+                                    c->words_out(), c->count, c->len, c->stream);
+}
+
+int partition(Call *c) {
+  return cub::DevicePartition::If(c->scratch, c->scratch_bytes, c->words(), c->words_out(), c->count,
+                                  c->len, BelowMedian(), c->stream);
+}
+
+int unique(Call *c) {
+  return cub::DeviceSelect::Unique(c->scratch, c->scratch_bytes, c->words(), c->words_out(), c->count,
+                                   c->len, c->stream);
+}
+
+int run_lengths(Call *c) {
+  return cub::DeviceRunLengthEncode::Encode(c->scratch, c->scratch_bytes, c->words(), c->words_out(),
+                                            c->second_output, c->count, c->len, c->stream);
+}
+
+int reduce_by_key(Call *c) {
+  return cub::DeviceReduce::ReduceByKey(c->scratch, c->scratch_bytes, c->words(), c->words_out(),
+                                        c->second_input, c->second_output, c->count,
+                                        cuda::std::plus<>(), c->len, c->stream);
+}
+
+int segmented_reduce(Call *c) {
+  return cub::DeviceSegmentedReduce::Sum(c->scratch, c->scratch_bytes, c->words(), c->words_out(),
+                                         c->extent, c->offsets(), c->offsets() + 1, c->stream);
+}
+
+#ifdef HAS_SEGMENTED_SCAN
+int segmented_scan(Call *c) {
+  return cub::DeviceSegmentedScan::InclusiveSegmentedSum(c->scratch, c->scratch_bytes, c->words(),
+                                                         c->words_out(), c->offsets(),
+                                                         c->offsets() + 1, c->extent, c->stream);
+}
+#endif
 }

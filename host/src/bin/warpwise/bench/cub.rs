@@ -13,14 +13,18 @@ use crate::tell;
 
 const SOURCE: &str = include_str!("cub.cu");
 
-/// The device addresses of a call's items. Only a sort of pairs has values.
+/// The device addresses of a call's items, as far as it has them.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Operands {
     pub input: u64,
     pub output: u64,
-    pub values: u64,
-    pub sorted_values: u64,
+    pub second_input: u64,
+    pub second_output: u64,
+    pub flags: u64,
+    pub count: u64,
+    /// The number of bins or of segments.
+    pub extent: u64,
 }
 
 /// As in `cub.cu`.
@@ -71,6 +75,11 @@ impl Cub {
             Ok(Self { library, version })
         };
         load().with_context(|| format!("could not load {} as a build of cub.cu", path.display()))
+    }
+
+    pub fn has(&self, function: &str) -> bool {
+        // SAFETY: the symbol is not used.
+        unsafe { self.library.get::<*const ()>(function) }.is_ok()
     }
 
     /// Allocates scratch, and returns a closure that queues the function called `name`.

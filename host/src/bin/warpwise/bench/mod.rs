@@ -2,6 +2,7 @@
 
 mod cub;
 mod keys;
+mod pipelines;
 mod race;
 mod report;
 mod works;

@@ -23,12 +23,18 @@ pub struct Race<'a> {
     pub offset: usize,
 }
 
-/// The device memory of a race. The values are empty unless it sorts pairs.
+/// The device memory of a race. Each output is as long as its input, and the second pair may be empty.
 pub struct Slices<'a, T> {
     pub input: Slice<'a, T>,
     pub output: SliceMut<'a, T>,
-    pub values: Slice<'a, u32>,
-    pub sorted_values: SliceMut<'a, u32>,
+    pub second_input: Slice<'a, u32>,
+    pub second_output: SliceMut<'a, u32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Contestant {
+    Warpwise,
+    Cub,
 }
 
 struct Buffers<T> {
@@ -43,20 +49,35 @@ impl<T: Element> Buffers<T> {
         Ok(Slices {
             input: input.slice(self.offset..)?,
             output: output.slice_mut(self.offset..)?,
-            values: values.slice(self.offset..)?,
-            sorted_values: sorted_values.slice_mut(self.offset..)?,
+            second_input: values.slice(self.offset..)?,
+            second_output: sorted_values.slice_mut(self.offset..)?,
         })
     }
 }
 
 impl Race<'_> {
-    /// Times `ours`, each CUB and a copy. `is_right` judges the output and the sorted values.
+    /// [`Self::run_with`], where `is_right` judges the first `output_len` items of the output, and
+    /// the second output.
     pub fn run<T: Element>(
         &self,
-        (input, values): (&[T], &[u32]),
+        inputs: (&[T], &[u32]),
         output_len: usize,
-        mut ours: impl FnMut(Slices<'_, T>) -> warpwise::Result<()>,
+        ours: impl FnMut(Slices<'_, T>) -> warpwise::Result<()>,
         is_right: impl Fn(&[T], &[u32]) -> bool,
+    ) -> Result<Row> {
+        self.run_with(inputs, Operands::default(), ours, |_, found| {
+            let output = found.output.as_slice().slice(..output_len)?.to_vec()?;
+            Ok(is_right(&output, &found.second_output.as_slice().to_vec()?))
+        })
+    }
+
+    /// Times `ours`, each CUB and a copy. CUB gets the slices, and the rest of `operands`.
+    pub fn run_with<T: Element>(
+        &self,
+        (input, values): (&[T], &[u32]),
+        operands: Operands,
+        mut ours: impl FnMut(Slices<'_, T>) -> warpwise::Result<()>,
+        is_right: impl Fn(Contestant, Slices<'_, T>) -> Result<bool>,
     ) -> Result<Row> {
         let mut buffers = Buffers {
             items: self.upload(input)?,
@@ -66,33 +87,30 @@ impl Race<'_> {
         // A copy also wipes out the last contestant's result.
         let copy = |mut slices: Slices<'_, T>| {
             slices.output.copy_from(slices.input)?;
-            slices.sorted_values.copy_from(slices.values)
-        };
-        let verify = |who: &str, slices: Slices<'_, T>| {
-            let output = slices.output.as_slice().slice(..output_len)?.to_vec()?;
-            let sorted_values = slices.sorted_values.as_slice().to_vec()?;
-            ensure!(is_right(&output, &sorted_values), "{who} gave a wrong result");
-            Ok(())
+            slices.second_output.copy_from(slices.second_input)
         };
 
         let copy_us = self.median_us(|| Ok(copy(buffers.slices()?)?))?;
         let warpwise_us = self.median_us(|| Ok(ours(buffers.slices()?)?))?;
-        verify("warpwise", buffers.slices()?)?;
+        ensure!(is_right(Contestant::Warpwise, buffers.slices()?)?, "warpwise gave a wrong result");
 
-        let slices = buffers.slices()?;
+        let (slices, count) = (buffers.slices()?, Buffer::<u32>::zeroed(self.stream, 1)?);
         let operands = Operands {
             input: slices.input.address(),
             output: slices.output.address(),
-            values: slices.values.address(),
-            sorted_values: slices.sorted_values.address(),
+            second_input: slices.second_input.address(),
+            second_output: slices.second_output.address(),
+            count: count.as_slice().address(),
+            ..operands
         };
         let (function, mut cub_times) = (self.work.baseline(), Vec::new());
-        for cub in self.baselines {
+        for cub in self.baselines.iter().filter(|cub| cub.has(&function)) {
             copy(buffers.slices()?)?;
             // SAFETY: the buffers have this work's types and length, and outlive the closure.
             let call = unsafe { cub.plan(&function, self.stream, operands, self.len) }?;
             cub_times.push(self.median_us(call)?);
-            verify(&format!("CUB {}", cub.version), buffers.slices()?)?;
+            let is_right = is_right(Contestant::Cub, buffers.slices()?)?;
+            ensure!(is_right, "CUB {} gave a wrong result", cub.version);
         }
         let cub_us = cub_times.into_iter().reduce(f64::min);
         Ok(Row {

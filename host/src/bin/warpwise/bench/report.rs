@@ -90,5 +90,5 @@ impl Report {
 }
 
 fn print_line([work, figures @ ..]: [&str; 7]) -> io::Result<()> {
-    writeln!(io::stdout(), "{work:<22}{}", figures.map(|figure| format!("{figure:>11}")).concat())
+    writeln!(io::stdout(), "{work:<24}{}", figures.map(|figure| format!("{figure:>11}")).concat())
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use warpwise::{Argsort, Element, Order, Reduce, Scan, Sort, SortPairs, Sum};
 
 use super::keys::random;
+use super::pipelines::{self, Lengths};
 use super::race::{Race, Slices};
 use super::report::Row;
 
@@ -33,6 +34,31 @@ pub enum Work {
     SortU32Low,
     PairsU32,
     ArgsortU32,
+    Select,
+    SelectFlagged,
+    Partition,
+    Unique,
+    RunLengths,
+    ReduceByKey,
+    #[value(name = "histogram-2")]
+    Histogram2,
+    #[value(name = "histogram-256")]
+    Histogram256,
+    #[value(name = "histogram-4096")]
+    Histogram4096,
+    #[value(name = "histogram-65536")]
+    Histogram65536,
+    /// 4,096 bins, and every item in the first
+    HistogramOneBin,
+    /// 4,096 bins of an even range
+    HistogramF32,
+    Binning,
+    /// Segments whose lengths follow a power law
+    SegmentedReduce,
+    /// Segments of 1,000 items
+    SegmentedReduceEven,
+    /// Segments whose lengths follow a power law
+    SegmentedScan,
 }
 
 impl Work {
@@ -50,13 +76,29 @@ impl Work {
             Self::PairsU32 => {
                 let mut plan = SortPairs::new(race.stream, race.len)?;
                 pairs(race, true, |it| {
-                    plan.run(it.input, it.values, it.output, it.sorted_values, ORDER)
+                    plan.run(it.input, it.second_input, it.output, it.second_output, ORDER)
                 })
             }
             Self::ArgsortU32 => {
                 let mut plan = Argsort::new(race.stream, race.len)?;
-                pairs(race, false, |it| plan.run(it.input, it.sorted_values, ORDER))
+                pairs(race, false, |it| plan.run(it.input, it.second_output, ORDER))
             }
+            Self::Select => pipelines::select(race),
+            Self::SelectFlagged => pipelines::select_flagged(race),
+            Self::Partition => pipelines::partition(race),
+            Self::Unique => pipelines::unique(race),
+            Self::RunLengths => pipelines::run_lengths(race),
+            Self::ReduceByKey => pipelines::reduce_by_key(race),
+            Self::Histogram2 => pipelines::histogram(race, 2, 2),
+            Self::Histogram256 => pipelines::histogram(race, 256, 256),
+            Self::Histogram4096 => pipelines::histogram(race, 4096, 4096),
+            Self::Histogram65536 => pipelines::histogram(race, 65_536, 65_536),
+            Self::HistogramOneBin => pipelines::histogram(race, 4096, 1),
+            Self::HistogramF32 => pipelines::float_histogram(race, 4096),
+            Self::Binning => pipelines::binning(race),
+            Self::SegmentedReduce => pipelines::segmented_reduce(race, Lengths::PowerLaw),
+            Self::SegmentedReduceEven => pipelines::segmented_reduce(race, Lengths::Even(1000)),
+            Self::SegmentedScan => pipelines::segmented_scan(race, Lengths::PowerLaw),
         }
     }
 
@@ -64,11 +106,19 @@ impl Work {
         ["sort", "pairs"].iter().any(|kind| self.baseline().starts_with(kind))
     }
 
-    /// Its function in `cub.cu`.
+    /// Its function in `cub.cu`, if that release of CUB has one.
     pub fn baseline(self) -> String {
         match self {
             Self::SortU32Low => Self::SortU32.baseline(),
             Self::ArgsortU32 => Self::PairsU32.baseline(),
+            // The C library has a `select`.
+            Self::Select => "select_below".to_owned(),
+            Self::SegmentedReduceEven => Self::SegmentedReduce.baseline(),
+            Self::Histogram2
+            | Self::Histogram256
+            | Self::Histogram4096
+            | Self::Histogram65536
+            | Self::HistogramOneBin => "histogram_u32".to_owned(),
             _ => self.to_string().replace('-', "_"),
         }
     }

@@ -15,7 +15,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytes;
 
-pub use output::{write, write_raw};
+pub use output::{write, write_counted, write_raw};
 
 use crate::arguments::Source;
 use crate::values::Values;

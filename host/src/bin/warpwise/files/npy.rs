@@ -103,14 +103,17 @@ fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
 }
 
 /// Writes what precedes the bytes of `items`.
-pub fn write_header<T: Number>(writer: &mut dyn Write, items: &[T]) -> io::Result<()> {
-    let kind = &T::DTYPE.to_string()[..1];
-    let (size, len) = (size_of::<T>(), items.len());
-    let text = format!("{{'descr': '<{kind}{size}', 'fortran_order': False, 'shape': ({len},), }}");
+pub fn write_header(writer: &mut dyn Write, descr: &str, len: usize) -> io::Result<()> {
+    let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({len},), }}");
     let text_start = MAGIC.len() + 4;
     let width = (text_start + text.len() + 1).next_multiple_of(DATA_ALIGN) - text_start - 1;
     writer.write_all(&[MAGIC, &[1, 0], &(width as u16 + 1).to_le_bytes()].concat())?;
     writeln!(writer, "{text:width$}")
+}
+
+/// NumPy's name for `T`, as a header has it.
+pub fn descr<T: Number>() -> String {
+    format!("'<{}{}'", &T::DTYPE.to_string()[..1], size_of::<T>())
 }
 
 #[cfg(test)]
@@ -186,7 +189,7 @@ mod tests {
     #[test]
     fn writes_the_header_that_numpy_does() {
         let mut header = Vec::new();
-        write_header(&mut header, &[0i64; 3]).unwrap();
+        write_header(&mut header, &descr::<i64>(), 3).unwrap();
         let text = "{'descr': '<i8', 'fortran_order': False, 'shape': (3,), }";
         assert_eq!(header, [b"\x93NUMPY\x01\0v\0", format!("{text:117}\n").as_bytes()].concat());
     }

@@ -13,14 +13,23 @@ const LINES_PER_WRITE: usize = 1 << 13;
 
 /// Writes to `path` in the format of its extension, or as text to standard output.
 pub fn write(path: Option<&Path>, values: &Values) -> Result<()> {
-    let path = path.filter(|path| !is_dash(path));
-    let format = path.and_then(extension);
-    let fill = |writer: &mut dyn Write| {
-        with_items!(values, |items| encode(writer, items, format.as_deref()))
-    };
-    match path {
-        None => fill(&mut io::stdout().lock()).context("could not write to standard output"),
-        Some(path) => save(path, fill),
+    emit(path, |writer, format| with_items!(values, |items| encode(writer, items, format)))
+}
+
+/// The same with a count beside each value. In binary formats the two make a record.
+pub fn write_counted(path: Option<&Path>, values: &Values, counts: &[u64]) -> Result<()> {
+    emit(path, |writer, format| {
+        with_items!(values, |items| encode_counted(writer, items, counts, format))
+    })
+}
+
+fn emit(
+    path: Option<&Path>,
+    fill: impl FnOnce(&mut dyn Write, Option<&str>) -> io::Result<()>,
+) -> Result<()> {
+    match path.filter(|path| !is_dash(path)) {
+        None => fill(&mut io::stdout().lock(), None).context("could not write to standard output"),
+        Some(path) => save(path, |writer| fill(writer, extension(path).as_deref())),
     }
 }
 
@@ -38,19 +47,50 @@ fn encode<T: Number>(
     extension: Option<&str>,
 ) -> io::Result<()> {
     if extension == Some("npy") {
-        npy::write_header(writer, items)?;
+        npy::write_header(writer, &npy::descr::<T>(), items.len())?;
     }
     if matches!(extension, Some("npy" | "bin")) {
         return writer.write_all(bytemuck::cast_slice(items));
     }
-    let mut text = Vec::new();
-    for lines in items.chunks(LINES_PER_WRITE) {
-        text.clear();
-        for item in lines {
-            item.print(&mut text);
-            text.push(b'\n');
+    write_rows(writer, items.len(), |row, text| {
+        items[row].print(text);
+        text.push(b'\n');
+    })
+}
+
+fn encode_counted<T: Number>(
+    writer: &mut dyn Write,
+    items: &[T],
+    counts: &[u64],
+    extension: Option<&str>,
+) -> io::Result<()> {
+    if extension == Some("npy") {
+        let descr =
+            format!("[('value', {}), ('count', {})]", npy::descr::<T>(), npy::descr::<i64>());
+        npy::write_header(writer, &descr, items.len())?;
+    }
+    write_rows(writer, items.len(), |row, bytes| {
+        if matches!(extension, Some("npy" | "bin")) {
+            bytes.extend(bytemuck::bytes_of(&items[row]).iter().chain(&counts[row].to_le_bytes()));
+        } else {
+            items[row].print(bytes);
+            bytes.push(if extension == Some("csv") { b',' } else { b' ' });
+            counts[row].print(bytes);
+            bytes.push(b'\n');
         }
-        writer.write_all(&text)?;
+    })
+}
+
+fn write_rows(
+    writer: &mut dyn Write,
+    rows: usize,
+    append: impl Fn(usize, &mut Vec<u8>),
+) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    for first in (0..rows).step_by(LINES_PER_WRITE) {
+        bytes.clear();
+        (first..rows.min(first + LINES_PER_WRITE)).for_each(|row| append(row, &mut bytes));
+        writer.write_all(&bytes)?;
     }
     Ok(())
 }

@@ -1,0 +1,56 @@
+//! How a single-pass kernel gets its tile.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::block_idx_x;
+use crate::intrinsics::warp::warp_id;
+use crate::tuning::{SCAN_LONG_BYTES, SCAN_PREFETCH_BYTES};
+use crate::{Block, LookBack, Monoid};
+
+/// The scratch of a [`LookBack`], as a kernel's argument.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Chain {
+    /// Zeroed before the first launch.
+    pub scratch: Global<u64>,
+    /// How many words it has, in use or not.
+    pub words: u64,
+}
+
+impl Chain {
+    /// # Safety
+    /// The whole grid calls this once, and the scratch covers it.
+    #[inline(always)]
+    pub(crate) unsafe fn begin<M: Monoid>(self, block: Block) -> LookBack<M> {
+        LookBack::begin_unchecked(block, self.scratch, self.words)
+    }
+
+    /// Takes a tile of `input` with `warp_tile` items for each warp, and prefetches. Also returns
+    /// where this warp's items start.
+    ///
+    /// # Safety
+    /// As for [`Self::begin`], and `len` items at `input` are in bounds.
+    #[inline(always)]
+    pub(crate) unsafe fn begin_reading<M: Monoid, T>(
+        self,
+        block: Block,
+        (input, len): (Global<T>, u64),
+        warp_tile: u32,
+    ) -> (LookBack<M>, u64) {
+        let block_tile = warp_tile * block.warps();
+        let items_in = |bytes: usize| (bytes / size_of::<T>()) as u64;
+        let start_of = |tile: u32| u64::from(tile) * u64::from(block_tile);
+        let is_long = len > items_in(SCAN_LONG_BYTES);
+        if !is_long {
+            // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
+            block.prefetch(input, len, start_of(block_idx_x()), block_tile);
+        }
+        let look_back = self.begin::<M>(block);
+        let block_start = start_of(look_back.tile() as u32);
+        if is_long {
+            block.prefetch(input, len, block_start + items_in(SCAN_PREFETCH_BYTES), block_tile);
+        }
+        (look_back, block_start + u64::from(warp_id() * warp_tile))
+    }
+}

@@ -1,0 +1,32 @@
+//! Bad input that only a kernel can see. One word holds the fault with the lowest index, or 0.
+
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::intrinsics::memory::Global;
+
+const KIND_BITS: u32 = 2;
+
+/// What is wrong with an entry of the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It is less than the offset before it.
+    OffsetFalls,
+    /// It is greater than the number of items.
+    OffsetPastEnd,
+    /// It names a cell that there is not.
+    NoSuchCell,
+}
+
+/// # Safety
+/// `word` is in bounds, and accessed only atomically during the launch.
+#[inline(always)]
+pub(super) unsafe fn report(word: Global<u64>, fault: Fault, index: u64) {
+    word.atomic().fetch_max(!(index << KIND_BITS | fault as u64), Relaxed);
+}
+
+/// The fault that a word holds, with the index of its entry.
+pub fn decode(word: u64) -> Option<(Fault, u64)> {
+    let kinds = [Fault::OffsetFalls, Fault::OffsetPastEnd, Fault::NoSuchCell];
+    let fault = kinds.into_iter().find(|&kind| kind as u64 == !word % (1 << KIND_BITS))?;
+    Some((fault, !word >> KIND_BITS))
+}

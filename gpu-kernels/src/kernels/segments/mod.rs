@@ -1,0 +1,76 @@
+//! Scans and reductions of segments. Every tile costs the same, however long the segments are.
+
+pub mod by_key;
+pub mod by_offsets;
+pub mod split;
+
+use core::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::conversion::Conversion;
+use crate::warp::tile::{self, Mask, Tile};
+use crate::{Block, LookBack, Monoid, Sum};
+
+/// What a stretch of items passes on to later ones.
+#[repr(C, packed(4))]
+#[derive(Clone, Copy)]
+struct Carry<T> {
+    /// The segments that start in it.
+    heads: u64,
+    /// Its items from the last head on, combined.
+    open: T,
+}
+
+// SAFETY: both fields are `Pod`, and an item is whole words, so there is no padding.
+unsafe impl<T: Pod> Zeroable for Carry<T> {}
+// SAFETY: as above.
+unsafe impl<T: Pod> Pod for Carry<T> {}
+
+struct Segmented<M>(PhantomData<M>);
+
+impl<M: Monoid> Monoid for Segmented<M> {
+    type Item = Carry<M::Item>;
+    const IDENTITY: Self::Item = Carry { heads: 0, open: M::IDENTITY };
+
+    #[inline(always)]
+    fn combine(earlier: Self::Item, later: Self::Item) -> Self::Item {
+        let open = if later.heads == 0 { M::combine(earlier.open, later.open) } else { later.open };
+        Carry { heads: earlier.heads + later.heads, open }
+    }
+}
+
+/// Scans a warp's items as part of the whole input. Returns the inclusive results, and the carry
+/// into the warp's tile. All values are converted for output.
+///
+/// # Safety
+/// The whole block calls this.
+#[inline(always)]
+unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    block: Block,
+    look_back: LookBack<Segmented<M>>,
+    items: Tile<C::Input, ROWS, RUN>,
+    heads: Mask,
+    conversion: C,
+) -> (Tile<M::Item, ROWS, RUN>, Carry<M::Item>) {
+    let mut results = [[M::IDENTITY; RUN]; ROWS];
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            results[row][item] = conversion.input(items[row][item]);
+        }
+    }
+    let (open, unfinished) = block.warp().scan_segments::<M, ROWS, RUN>(&mut results, heads);
+    let heads = block.warp().reduce::<Sum<u32>>(heads.count_ones()).into();
+    let in_block = block.scan_warps::<Segmented<M>>(Carry { heads, open });
+    let carry = Segmented::<M>::combine(look_back.prefix(in_block.total), in_block.prefix);
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            let mut result = results[row][item];
+            if tile::has::<RUN>(unfinished, row, item) {
+                result = M::combine(carry.open, result);
+            }
+            results[row][item] = conversion.output(result);
+        }
+    }
+    (results, Carry { open: conversion.output(carry.open), ..carry })
+}
