@@ -10,7 +10,8 @@ use crate::backend::{Backend, Function, Queue};
 use crate::emulator::{self, Config, Emulator, FindingKind};
 use crate::ptx::{self, ItemKernels, Kernel};
 use crate::{
-    Argsort, Buffer, Device, DeviceInfo, Error, Order, Reduce, Result, Scan, SortPairs, Stream, Sum,
+    Argsort, Buffer, Device, DeviceInfo, Error, Histogram, Order, Reduce, Result, RunLengths, Scan,
+    SegmentedReduce, SortPairs, Stream, Sum, Unique,
 };
 
 /// Text of an instruction, and what weakens it.
@@ -88,10 +89,13 @@ fn survivors(
     multiprocessors: usize,
     work: fn(&Stream) -> Result<()>,
 ) -> Vec<String> {
-    let work = (multiprocessors, work);
+    survivors_of(&WEAKENINGS, kernel, (multiprocessors, work))
+}
+
+fn survivors_of(weakenings: &[(&str, &str)], kernel: Kernel<'static>, work: Work) -> Vec<String> {
     assert!(!is_caught(kernel.name, kernel.ptx, work));
     let (mut survivors, mut mutants) = (Vec::new(), 0);
-    for (text, weaker) in WEAKENINGS {
+    for &(text, weaker) in weakenings {
         let count = kernel.ptx.matches(text).count();
         for (number, (at, _)) in (1..).zip(kernel.ptx.match_indices(text)) {
             let mutant = [&kernel.ptx[..at], weaker, &kernel.ptx[at + text.len()..]].concat();
@@ -182,4 +186,50 @@ fn sort_finish() {
         [0x01ff_ffff, 0x0180_0103].into_iter().try_for_each(|bits| sort(stream, 4200, bits))
     });
     assert_eq!(survivors, [""; 0]);
+}
+
+/// Their orderings are those of the scan's look-back.
+#[test]
+fn the_barriers_of_the_pipelines() {
+    const LEN: u32 = 9000;
+    let (width, sum) = (&ptx::U32, &ptx::SUM_U32.segments);
+    let pipelines: [(Kernel<'static>, Work); 4] = [
+        (
+            width.select_unique,
+            (4, |stream| {
+                Unique::new(stream, LEN as usize)?
+                    .run(&scrambled(stream, LEN)?, &mut scrambled(stream, LEN)?)
+            }),
+        ),
+        (
+            width.histogram,
+            (4, |stream| {
+                let mut counts = Buffer::zeroed(stream, 100)?;
+                Histogram::even(stream, 0.0, 3e8, 100)?.run(&scrambled(stream, LEN)?, &mut counts)
+            }),
+        ),
+        (
+            sum.by_key[0],
+            (4, |stream| {
+                let (mut keys, mut lengths) = (scrambled(stream, LEN)?, scrambled(stream, LEN)?);
+                RunLengths::new(stream, LEN as usize)?.run(
+                    &scrambled(stream, LEN)?,
+                    &mut keys,
+                    &mut lengths,
+                )
+            }),
+        ),
+        (
+            sum.by_offsets,
+            (4, |stream| {
+                let offsets =
+                    Buffer::from_slice(stream, &(0..=900).map(|it| it * 10).collect::<Vec<u32>>())?;
+                let mut plan = SegmentedReduce::new(stream, Sum, LEN as usize, 900)?;
+                plan.run(&scrambled(stream, LEN)?, &offsets, &mut scrambled(stream, 900)?)
+            }),
+        ),
+    ];
+    for (kernel, work) in pipelines {
+        assert_eq!(survivors_of(&WEAKENINGS[..2], kernel, work), [""; 0], "{}", kernel.name);
+    }
 }

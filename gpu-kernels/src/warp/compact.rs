@@ -13,7 +13,7 @@ const ROWS_IN_WORD: usize = 4;
 
 impl Warp {
     /// Writes the `chosen` items to `target` in order, and returns how many there are. With
-    /// `keeps_rest`, the others follow them in order. It ends with a warp barrier.
+    /// `keeps_rest`, the others follow them in order.
     ///
     /// # Safety
     /// The whole warp calls this, and may write a tile's worth at `target`.
@@ -54,7 +54,6 @@ impl Warp {
             }
             earlier_rows += in_row(row);
         }
-        self.sync();
         total
     }
 }

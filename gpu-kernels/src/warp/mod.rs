@@ -11,6 +11,7 @@ pub mod tile;
 use bytemuck::Pod;
 pub use rank::{Cursors, Ranking};
 pub use scan::Scanned;
+pub use segments::combine_if;
 
 use crate::intrinsics::warp::{
     FULL_MASK, WARP_SIZE, lane_id, sync_warp, warp_id, warp_shuffle_idx, warp_shuffle_up,

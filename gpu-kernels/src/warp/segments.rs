@@ -18,9 +18,7 @@ impl Warp {
         for row in 0..ROWS {
             let (run, own_heads) = (&mut tile[row], tile::run_of::<RUN>(opaque(heads), row));
             for item in 1..RUN {
-                if own_heads >> item & 1 == 0 {
-                    run[item] = M::combine(run[item - 1], run[item]);
-                }
+                run[item] = combine_if::<M>(own_heads >> item & 1 == 0, run[item - 1], run[item]);
             }
 
             // The lanes with a head, from this one in the top bit down to the first.
@@ -30,23 +28,15 @@ impl Warp {
             let mut inclusive = run[RUN - 1];
             for step in 0..WARP_SIZE.ilog2() {
                 let earlier = self.shuffle_up(inclusive, 1 << step);
-                if reach >= 1 << step {
-                    inclusive = M::combine(earlier, inclusive);
-                }
+                inclusive = combine_if::<M>(reach >= 1 << step, earlier, inclusive);
             }
-            if lanes == 0 {
-                inclusive = M::combine(carry, inclusive);
-            }
+            inclusive = combine_if::<M>(lanes == 0, carry, inclusive);
 
             let previous = self.shuffle_up(inclusive, 1);
             let prefix = if lane_id() == 0 { carry } else { previous };
             let leading = tile::run_of::<RUN>(!own_heads & own_heads.wrapping_sub(1), 0);
             for item in 0..RUN {
-                if leading >> item & 1 != 0 {
-                    run[item] = M::combine(prefix, run[item]);
-                }
-                // Left to itself, LLVM postpones this and keeps both operands in registers.
-                run[item] = map_words(run[item], opaque);
+                run[item] = combine_if::<M>(leading >> item & 1 != 0, prefix, run[item]);
             }
             if !has_head && lanes << 1 == 0 {
                 open |= leading << (row * RUN);
@@ -57,4 +47,12 @@ impl Warp {
         }
         (carry, open)
     }
+}
+
+/// `later`, with `earlier` combined in front of it if they are `in_one_segment`.
+#[inline(always)]
+pub fn combine_if<M: Monoid>(in_one_segment: bool, earlier: M::Item, later: M::Item) -> M::Item {
+    // As a branch it becomes one predicated instruction. As a choice of operands it would be
+    // postponed, with both kept in registers.
+    if in_one_segment { map_words(M::combine(earlier, later), opaque) } else { later }
 }

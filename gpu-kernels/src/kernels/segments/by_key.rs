@@ -82,6 +82,7 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     tile::shift_in(&mut results, carry.open);
     let staged = staged.cast::<M::Item>();
     block.warp().compact(&results, heads, false, staged);
+    block.warp().sync();
     // No run ends at the very first head.
     let skipped = u32::from(start == 0);
     let target = params.results.cast().at((carry.heads + u64::from(skipped)).wrapping_sub(1));

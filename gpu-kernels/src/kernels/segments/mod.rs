@@ -9,6 +9,7 @@ use core::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 
 use crate::conversion::Conversion;
+use crate::warp::combine_if;
 use crate::warp::tile::{self, Mask, Tile};
 use crate::{Block, LookBack, Monoid, Sum};
 
@@ -65,10 +66,8 @@ unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: 
     let carry = Segmented::<M>::combine(look_back.prefix(in_block.total), in_block.prefix);
     for row in 0..ROWS {
         for item in 0..RUN {
-            let mut result = results[row][item];
-            if tile::has::<RUN>(unfinished, row, item) {
-                result = M::combine(carry.open, result);
-            }
+            let is_unfinished = tile::has::<RUN>(unfinished, row, item);
+            let result = combine_if::<M>(is_unfinished, carry.open, results[row][item]);
             results[row][item] = conversion.output(result);
         }
     }
