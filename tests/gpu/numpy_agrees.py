@@ -33,7 +33,8 @@ def expected(command: str, values: Array) -> Array:
         case "unique":
             return np.unique(values)
         case "unique --counts":
-            return np.rec.fromarrays(np.unique(values, return_counts=True), names="value,count")
+            fields = [("value", values.dtype.str), ("count", "<i8")]
+            return np.array(list(zip(*np.unique(values, return_counts=True))), fields)
         case "histogram --bins 1000":
             return np.histogram(values, 1000)[0]
         case "histogram --bins 70000 --range -0.1 0.9":

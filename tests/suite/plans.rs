@@ -6,15 +6,15 @@ use std::ptr::null_mut;
 use libloading::Library;
 use warpwise::emulator::{Config, Emulator};
 use warpwise::{
-    Device, Error, Order, Reduce, Result, RunLengths, Scan, SegmentedReduce, Sort, SortPairs,
-    Stream, Sum, Unique,
+    Binning, Device, Error, Histogram, Order, Reduce, Result, RunLengths, Scan, SegmentedReduce,
+    Sort, SortPairs, Stream, Sum, Unique,
 };
 
 use crate::reference::{Item, folds};
-use crate::support::{assert_same, random, upload};
+use crate::support::{assert_front, assert_same, poisoned, random, upload};
 
 /// The bytes that a plan asks for.
-pub fn scratch_bytes<P>(plan: impl Fn(&Stream) -> Result<P>) -> usize {
+fn scratch_bytes<P>(plan: impl Fn(&Stream) -> Result<P>) -> usize {
     let mut config = Config::default();
     config.memory_bytes = 0;
     match plan(&Device::from_emulator(Emulator::new(config)).stream().unwrap()) {
@@ -44,7 +44,7 @@ fn scratch_is_a_small_part_of_the_data() {
 
 /// Captures what `work` queues, and returns a closure that replays it. The driver refuses a capture
 /// in which anything allocates or waits.
-pub fn capture(stream: &Stream, work: impl FnOnce()) -> Box<dyn Fn()> {
+fn capture(stream: &Stream, work: impl FnOnce()) -> Box<dyn Fn()> {
     type Handle = *mut c_void;
     const THIS_THREAD_ONLY: i32 = 1;
     let stream = stream.as_raw().unwrap();
@@ -93,5 +93,33 @@ fn a_captured_pipeline_replays_on_new_input() {
             assert_same(&items.to_vec().unwrap(), &sums[1..], shift);
             assert_eq!(total.to_vec().unwrap(), [sums.into_iter().fold(0, u32::plus)]);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn captured_binning_and_segments_replay_on_new_input() {
+    let (stream, len, cells) = (&crate::devices::gpu(), 100_000, 500);
+    let (mut items, ones) = (upload(stream, &vec![0u32; len]), upload(stream, &vec![1u64; len]));
+    let (mut offsets, mut order) = (poisoned::<u32>(stream, cells + 1), poisoned(stream, len));
+    let (mut sums, mut counts) = (poisoned(stream, cells), poisoned(stream, cells));
+    let mut binning = Binning::new(stream, len).unwrap();
+    let mut reduce = SegmentedReduce::new(stream, Sum, len, cells).unwrap();
+    let mut histogram = Histogram::integers(stream, 0, cells).unwrap();
+    binning.defer_checks(true);
+    reduce.defer_checks(true);
+    let replay = capture(stream, || {
+        binning.run(&items, &mut offsets, &mut order).unwrap();
+        reduce.run(&ones, &offsets, &mut sums).unwrap();
+        histogram.run(&items, &mut counts).unwrap();
+    });
+    for used in [cells, 4] {
+        let input: Vec<u32> = (0..len).map(|index| (index % used) as u32).collect();
+        items.as_slice_mut().copy_from_host(&input).unwrap();
+        replay();
+        let expected = [vec![(len / used) as u64; used], vec![0; cells - used]].concat();
+        assert_front(&sums, &expected, "sums");
+        assert_front(&counts, &expected, "counts");
+        assert_eq!((binning.check(), reduce.check()), (Ok(()), Ok(())));
     }
 }
