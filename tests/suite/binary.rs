@@ -56,6 +56,21 @@ fn a_bad_flag_says_what_it_takes() {
 }
 
 #[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        let outcome = command(&format!("completions {shell}"), "");
+        assert!(outcome.status == 0 && outcome.stdout.contains("decimal-comma"), "{shell}");
+    }
+}
+
+#[test]
+fn a_row_of_totals_gets_a_warning() {
+    let outcome = command("reduce --column n --device emulator", "who,n\na,1\nb,2\nTotal:,3\n");
+    assert_eq!(outcome.stdout, "6\n");
+    assert!(outcome.stderr.contains("line 4 looks like a total"), "{outcome:?}");
+}
+
+#[test]
 fn with_no_gpu_it_starts_and_says_so() {
     let cases =
         [("devices", 0, ""), ("sort", 0, "1\n"), ("sort --device cuda", 1, ""), ("bench", 1, "")];

@@ -81,6 +81,8 @@ pub enum Command {
     Devices,
     /// Time warpwise against CUB and a device copy, verifying every result
     Bench(bench::Options),
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -12,7 +12,7 @@ mod values;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use arguments::{Arguments, Command};
 
@@ -30,6 +30,7 @@ fn main() -> ExitCode {
         }
         Command::Devices => commands::devices(),
         Command::Bench(options) => bench::run(&options),
+        Command::Completions { shell } => print_completions(shell),
         Command::Check(options) => {
             return check::run(&options)
                 .unwrap_or_else(|error| fail(&error, COULD_NOT_CHECK.into()));
@@ -41,6 +42,13 @@ fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => fail(&error, ExitCode::FAILURE),
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Straight to standard output, a closed pipe would be a panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "warpwise", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 fn fail(error: &anyhow::Error, status: ExitCode) -> ExitCode {

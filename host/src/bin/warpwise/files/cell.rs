@@ -12,6 +12,8 @@ const QUOTED_CHARS: usize = 40;
 /// The cell's text, with a decimal point for a decimal comma if the file uses those.
 pub fn text(cell: &[u8], decimal_comma: bool) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(cell);
+    // Typeset tables have a true minus sign.
+    let text = if cell.is_ascii() { text } else { text.replace('\u{2212}', "-").into() };
     if !decimal_comma {
         return text;
     }

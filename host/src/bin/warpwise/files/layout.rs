@@ -71,8 +71,13 @@ impl Layout {
         // A header with a number in it looks like the first row of values.
         for (index, row) in sample.iter().enumerate().take(skipped + 1).rev() {
             let names = names(row);
+            let is_exact = names.iter().any(|header| header == name);
+            let is_meant = |header: &str| match is_exact {
+                true => header == name,
+                false => header.to_lowercase() == name.to_lowercase(),
+            };
             let columns: Vec<usize> =
-                (0..names.len()).filter(|&column| names[column] == name).collect();
+                (0..names.len()).filter(|&column| is_meant(&names[column])).collect();
             if let (&[column, ..], true) = (&columns[..], names.len() == width) {
                 ensure!(
                     columns.len() == 1,

@@ -13,6 +13,8 @@ use crate::values::Values;
 
 /// The rows from which the layout is found.
 const SAMPLE_ROWS: usize = 100;
+/// How spreadsheets label a row that sums up the others.
+const TOTAL_LABELS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 
 pub fn read(reader: impl Read, source: &Source) -> Result<Values> {
     let mut rows = Rows::new(reader, source.decimal_comma)?;
@@ -32,6 +34,7 @@ pub fn read(reader: impl Read, source: &Source) -> Result<Values> {
             header.line
         ));
     }
+    let mut total_line = None;
     let mut push = |Row { line, cells }: &Row| {
         let Some(column) = column else {
             // The row may end in a delimiter.
@@ -48,13 +51,26 @@ pub fn read(reader: impl Read, source: &Source) -> Result<Values> {
             source.column.is_some() || is_alone(),
             "line {line} has several columns; choose one with --column"
         );
+        if column > 0 && is_total_label(&cells[0]) {
+            total_line.get_or_insert(*line);
+        }
         values.push(&cells[column], *line)
     };
     sample[skipped..].iter().try_for_each(&mut push)?;
     while rows.read(&mut row)? {
         push(&row)?;
     }
+    if let Some(line) = total_line {
+        tell(format_args!(
+            "warning: line {line} looks like a total, and is read as a value; remove it if it is one"
+        ));
+    }
     values.finish()
+}
+
+fn is_total_label(cell: &[u8]) -> bool {
+    let cell = cell.strip_suffix(b":").unwrap_or(cell);
+    TOTAL_LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label.as_bytes()))
 }
 
 #[cfg(test)]
@@ -78,7 +94,8 @@ mod tests {
     fn a_list_reads_the_same_however_it_was_saved() {
         let utf16: Vec<u8> =
             "\u{feff}n\r\n3\r\n-1\r\n20".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let saved: [&[u8]; 18] = [
+        let saved: [&[u8]; 19] = [
+            "3\n\u{2212}1\n20\n".as_bytes(),
             b"3\n-1\n20\n",
             b"3\r\n-1\r\n20",
             b"3\r-1\r20\r",
@@ -118,7 +135,7 @@ mod tests {
             ",score\n0,3\n1,-1\n",
         ];
         for table in tables {
-            for column in ["score", "2"] {
+            for column in ["score", "Score", "2"] {
                 assert_eq!(
                     parse(table, &["--column", column]),
                     Ok(Values::I64(vec![3, -1])),
@@ -126,6 +143,7 @@ mod tests {
                 );
             }
         }
+        assert_eq!(parse("x,X\n1,2\n", &["--column", "X"]), Ok(Values::I64(vec![2])));
         assert_eq!(parse("id,2024\nx,5\n", &["--column", "2024"]), Ok(Values::I64(vec![5])));
         assert_eq!(parse("unit price\n5\n", &["--column", "unit price"]), Ok(Values::I64(vec![5])));
     }
