@@ -24,6 +24,7 @@ mod error;
 mod lines;
 mod ptx;
 mod shared;
+mod symbols;
 
 use std::path::{Path, PathBuf};
 

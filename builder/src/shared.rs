@@ -9,6 +9,8 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use regex::Captures;
 
+use crate::symbols;
+
 pattern!(REQUEST = r"__shared\((?:\S+::)?(\S+), (\S+), \S+, (\d+), (\d+)\)");
 pattern!(NOT_IN_NAMES = r"r#|[^A-Za-z0-9_]");
 
@@ -31,12 +33,8 @@ impl Variables {
                 return known.symbol.clone();
             }
             let [module, name] = [module, name].map(|part| NOT_IN_NAMES.replace_all(part, ""));
-            let symbol = (1..)
-                .map(|copy| if copy == 1 { name.to_string() } else { format!("{name}_{copy}") })
-                // Mangled, so that tools show `module::name` and no kernel's name is in the way.
-                .map(|name| format!("_ZN{}{module}{}{name}E", module.len(), name.len()))
-                .find(|symbol| self.0.values().all(|taken| taken.symbol != *symbol))
-                .expect("there is no end of names");
+            let is_taken = |symbol: &str| self.0.values().any(|taken| taken.symbol == symbol);
+            let symbol = symbols::unused(&[&module, &name], is_taken);
             let bytes = if bytes == "0" { "1" } else { bytes };
             let declaration = format!(".shared .align {align} .b8 {symbol}[{bytes}];\n");
             self.0.insert(whole.to_owned(), Variable { symbol: symbol.clone(), declaration });
