@@ -1,7 +1,7 @@
 //! The kernels that warpwise ships. Signed integers share those of their width.
 
 use crate::conversion::{Unchanged, Widen};
-use crate::kernels::segments::split::{Segments, split};
+use crate::kernels::segments::split::{Split, split};
 use crate::kernels::select::{Flags, RunHeads};
 use crate::kernels::sort::{self, finish::finish, passes::passes, tiny::tiny};
 use crate::kernels::{cells, histogram};
@@ -34,7 +34,7 @@ select_kernel!(interval_u64: u64, Interval);
 select_kernel!(unique_u32: u32, RunHeads);
 select_kernel!(unique_u64: u64, RunHeads);
 
-entry!("split_segments", |segments: Segments| { split(segments) });
+entry!("split_segments", |params: Split| { split(params) });
 entry!("cell_offsets", |params: cells::Params| { cells::cell_offsets(params) });
 
 macro_rules! histograms {

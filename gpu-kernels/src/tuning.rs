@@ -30,15 +30,21 @@ pub const SCAN_LONG_BYTES: usize = 256 << 20;
 /// Bytes that a thread of the scan holds. Half as many is 8% slower, and twice as many spills.
 const SCAN_THREAD_BYTES: usize = 128;
 
-/// Threads in a block of a selection or of a segmented kernel. Their tiles have the scan's shape.
+/// Threads in a block of a selection or of a reduction by key. Their tiles have the scan's shape.
 pub const SELECT_THREADS: u32 = 256;
 /// Blocks of those that must fit a multiprocessor.
 pub const SELECT_BLOCKS: u32 = 4;
 /// The shared memory in which such a block rearranges its tile.
 pub const SELECT_TILE_BYTES: usize = SELECT_THREADS as usize * SCAN_THREAD_BYTES;
-/// Threads in a block of the split of segments into tiles.
-pub const SPLIT_THREADS: u32 = 256;
-/// The most blocks of the split on each multiprocessor.
+/// Threads in a block of the kernels for offsets, which share that shape and that memory.
+pub const SEGMENT_THREADS: u32 = SELECT_THREADS;
+/// Blocks of those that must fit a multiprocessor.
+pub const SEGMENT_BLOCKS: u32 = 4;
+/// The most waves of blocks in a segmented reduction.
+pub const SEGMENT_WAVES: usize = 8;
+/// It has another wave only while each warp keeps this many tiles.
+pub const SEGMENT_WARP_TILES: usize = 8;
+/// The most blocks of the split of segments on each multiprocessor.
 pub const SPLIT_BLOCKS: u32 = 8;
 /// Threads in a block of the search for the offsets of cells.
 pub const CELL_THREADS: u32 = 256;

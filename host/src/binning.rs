@@ -9,11 +9,10 @@ use warpwise_kernels::kernels::sort::Items;
 use warpwise_kernels::tuning::CELL_THREADS;
 
 use crate::backend::Function;
-use crate::fault::{self, deferrable_checks};
-use crate::scratch::Scratch;
+use crate::fault::{Faults, deferrable_checks};
 use crate::sort::Pipeline;
-use crate::span::{Argument, Span};
-use crate::{Error, Index, Launch, Order, Result, Slice, SliceMut, Stream, ptx};
+use crate::span::Argument;
+use crate::{Buffer, Error, Index, Launch, Order, Result, Slice, SliceMut, Stream, ptx};
 
 /// A reusable plan that groups items by their cell: the cell list of a particle code, or the row
 /// offsets of a sparse matrix.
@@ -34,9 +33,8 @@ use crate::{Error, Index, Launch, Order, Result, Slice, SliceMut, Stream, ptx};
 pub struct Binning<I> {
     sort: Pipeline<u32>,
     cell_offsets: Function,
-    defers_checks: bool,
-    /// The fault, and the sorted cells.
-    scratch: Scratch<2>,
+    faults: Faults,
+    sorted_cells: Buffer<u32>,
     indices: PhantomData<I>,
 }
 
@@ -47,11 +45,13 @@ impl<I: Index> Binning<I> {
     /// [`Error::OutOfMemory`], or [`Error::TooLong`] if `I` cannot count so many.
     pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
         Error::check_limit("binning with 32-bit indices", capacity, I::MAX_LEN - 1)?;
-        let sort = Pipeline::new(stream, capacity, size_of::<I>(), 1)?;
-        let scratch = Scratch::new(stream, [size_of::<u64>(), capacity * size_of::<u32>()])?;
-        scratch.regions()[0].zero()?;
-        let cell_offsets = stream.load(ptx::CELL_OFFSETS)?;
-        Ok(Self { sort, cell_offsets, defers_checks: false, scratch, indices: PhantomData })
+        Ok(Self {
+            sort: Pipeline::new(stream, capacity, size_of::<I>(), 1)?,
+            cell_offsets: stream.load(ptx::CELL_OFFSETS)?,
+            faults: Faults::new(stream)?,
+            sorted_cells: Buffer::uninitialized(stream, capacity)?,
+            indices: PhantomData,
+        })
     }
 
     /// Given the cell of each item, makes `order[offsets[c]..offsets[c + 1]]` the indices of the
@@ -66,14 +66,14 @@ impl<I: Index> Binning<I> {
         order: impl Into<SliceMut<'a, I>>,
     ) -> Result<()> {
         let (cells, offsets) = (cells.into().span, offsets.into().span);
-        let (stream, len, count) = (self.scratch.stream(), cells.len, offsets.len.max(1));
+        let sorted = self.sorted_cells.span();
+        let (stream, len, count) = (sorted.stream, cells.len, offsets.len.max(1));
         Error::check_limit("the cells of a binning", count - 1, 1 << u32::BITS)?;
         let cells = cells.argument("the cell input", stream, len)?;
         let offsets = offsets.argument("the offset output", stream, count)?;
         let order = order.into().span.argument("the order output", stream, len)?;
         Argument::check_outputs([Some(cells), None], [Some(offsets), Some(order)])?;
 
-        let [fault, sorted] = self.scratch.regions();
         let input = Items { keys: cells.pointer(), values: Global::new(0) };
         let output = Items { keys: sorted.pointer(), values: order.pointer() };
         let params = Params {
@@ -82,7 +82,7 @@ impl<I: Index> Binning<I> {
             len: len as u64,
             offsets: offsets.indices(),
             cells: count as u64 - 1,
-            fault: fault.pointer(),
+            fault: self.faults.pointer(),
         };
         let launch = Launch::linear(count.div_ceil(CELL_THREADS as usize) as u32, CELL_THREADS);
         // SAFETY: the arguments were checked, and the sort refuses more items than the scratch holds.
@@ -90,12 +90,8 @@ impl<I: Index> Binning<I> {
             self.sort.queue(len, input, output, Order::Ascending)?;
             stream.queue().launch(self.cell_offsets, launch, &[bytes_of(&params)])?;
         }
-        if self.defers_checks { Ok(()) } else { fault::check(fault) }
+        self.faults.check_unless_deferred()
     }
 
-    deferrable_checks!(defers_checks);
-
-    fn fault_word(&self) -> Span<'_> {
-        self.scratch.regions()[0]
-    }
+    deferrable_checks!();
 }

@@ -11,7 +11,7 @@ use crate::emulator::{self, Config, Emulator, FindingKind};
 use crate::ptx::{self, ItemKernels, Kernel};
 use crate::{
     Argsort, Buffer, Device, DeviceInfo, Error, Histogram, Order, Reduce, Result, RunLengths, Scan,
-    SegmentedReduce, SortPairs, Stream, Sum, Unique,
+    SegmentedReduce, SegmentedScan, SortPairs, Stream, Sum, Unique,
 };
 
 /// Text of an instruction, and what weakens it.
@@ -192,8 +192,11 @@ fn sort_finish() {
 #[test]
 fn the_barriers_of_the_pipelines() {
     const LEN: u32 = 9000;
+    fn tens(stream: &Stream) -> Result<Buffer<u32>> {
+        Buffer::from_slice(stream, &(0..=LEN).step_by(10).collect::<Vec<_>>())
+    }
     let (width, sum) = (&ptx::U32, &ptx::SUM_U32.segments);
-    let pipelines: [(Kernel<'static>, Work); 4] = [
+    let pipelines: [(Kernel<'static>, Work); 5] = [
         (
             width.select_unique,
             (4, |stream| {
@@ -220,12 +223,17 @@ fn the_barriers_of_the_pipelines() {
             }),
         ),
         (
-            sum.by_offsets,
+            sum.scan,
             (4, |stream| {
-                let offsets =
-                    Buffer::from_slice(stream, &(0..=900).map(|it| it * 10).collect::<Vec<u32>>())?;
+                SegmentedScan::new(stream, Sum, LEN as usize, 900)?
+                    .inclusive_in_place(&mut scrambled(stream, LEN)?, &tens(stream)?)
+            }),
+        ),
+        (
+            sum.reduce,
+            (4, |stream| {
                 let mut plan = SegmentedReduce::new(stream, Sum, LEN as usize, 900)?;
-                plan.run(&scrambled(stream, LEN)?, &offsets, &mut scrambled(stream, 900)?)
+                plan.run(&scrambled(stream, LEN)?, &tens(stream)?, &mut scrambled(stream, 900)?)
             }),
         ),
     ];

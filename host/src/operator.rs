@@ -186,7 +186,11 @@ impl<M: OperatorKernels> Operator<M::Item> for Custom<M> {
 impl<M: SegmentedKernels> SegmentedOperator<M::Item> for Custom<M> {
     fn segment_kernels(&self) -> SegmentKernels {
         let kernel = |name| Kernel { name, ptx: self.ptx };
-        SegmentKernels { by_offsets: kernel(M::SEGMENTED), by_key: M::BY_KEY.map(kernel) }
+        SegmentKernels {
+            scan: kernel(M::SEGMENTED_SCAN),
+            reduce: kernel(M::SEGMENTED_REDUCE),
+            by_key: M::BY_KEY.map(kernel),
+        }
     }
 }
 

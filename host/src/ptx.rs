@@ -23,7 +23,8 @@ macro_rules! kernel {
 /// The kernels of an operator for segments.
 #[derive(Clone, Copy, Debug)]
 pub struct SegmentKernels {
-    pub by_offsets: Kernel<'static>,
+    pub scan: Kernel<'static>,
+    pub reduce: Kernel<'static>,
     /// For keys of 4 bytes and of 8.
     pub by_key: [Kernel<'static>; 2],
 }
@@ -43,7 +44,8 @@ macro_rules! builtin {
                 reduce: kernel!("reduce_", $operator),
             },
             segments: SegmentKernels {
-                by_offsets: kernel!("segmented_", $operator),
+                scan: kernel!("segmented_scan_", $operator),
+                reduce: kernel!("segmented_reduce_", $operator),
                 by_key: [kernel!("by_u32_", $operator), kernel!("by_u64_", $operator)],
             },
         }

@@ -72,6 +72,10 @@ pub struct Argument<'a> {
 }
 
 impl Argument<'_> {
+    pub fn len(self) -> usize {
+        self.span.len
+    }
+
     pub fn pointer<T>(self) -> Global<T> {
         self.span.pointer()
     }

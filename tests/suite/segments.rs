@@ -32,6 +32,8 @@ fn layouts(stream: &Stream, tile: usize) -> Vec<(usize, Vec<usize>)> {
         with_ends(vec![tile / 2; 2 * tile]),
         // An offset that ends a tile, so that its item starts the next.
         (tile + 9, vec![0, tile - 2, tile + 9]),
+        // Offsets at and around the ends of a warp's tiles.
+        (tile, (0..tile).filter(|item| (item + 4) % (tile / 8) < 6).collect()),
         (1500, (0..=1500).collect()),
         (100, vec![7, 40, 40, 90]),
         (0, vec![0, 0, 0]),
@@ -169,3 +171,52 @@ fn bad_offsets_are_named_and_change_nothing(stream: &Stream) {
     assert!(items.to_vec().unwrap().into_iter().eq((0..2).chain(0..19_998)));
 }
 on_each_device!(bad_offsets_are_named_and_change_nothing);
+
+/// Each warp then walks several tiles, from a start within a vector.
+fn a_long_reduction_takes_any_start(stream: &Stream) {
+    let len = stream.device().info().multiprocessors * 70_000;
+    let items = random(len + 3, u32::summand);
+    let lengths = random(len / 100, |rng| (0.5 / rng.random::<f64>().powi(2)) as usize % (len / 8));
+    let offsets = folds(&lengths, 1, |end, length| (end + length as u64).min(len as u64));
+    let mut plan = SegmentedReduce::new(stream, Sum, len, lengths.len()).unwrap();
+    for start in [0, 3] {
+        let segment = |pair: &[u64]| &items[start..][pair[0] as usize..pair[1] as usize];
+        let sum = |pair| segment(pair).iter().copied().fold(0, u32::plus);
+        let (input, mut sums) = (upload(stream, &items), poisoned(stream, lengths.len()));
+        plan.run(input.slice(start..start + len).unwrap(), &upload(stream, &offsets), &mut sums)
+            .unwrap();
+        assert_front(&sums, &offsets.windows(2).map(sum).collect::<Vec<_>>(), start);
+    }
+}
+on_each_device!(a_long_reduction_takes_any_start);
+
+/// The reduction works while it checks, so the checker must find no wild access and no race.
+fn a_reduction_survives_any_offsets(stream: &Stream) {
+    let (len, count) = (30_000, 3000);
+    let (items, mut sums) = (upload(stream, &vec![1u32; len]), poisoned(stream, count - 1));
+    let mut plan = SegmentedReduce::new(stream, Sum, len, count).unwrap();
+    let mut run = |offsets: &[u64]| plan.run(&items, &upload(stream, offsets), &mut sums);
+    let good: Vec<u64> = (0..count as u64).map(|index| index * 10).collect();
+    let with = |index: usize, offset| [&good[..index], &[offset], &good[index + 1..]].concat();
+    let cases = [
+        with(1700, 3),
+        with(1700, u64::MAX),
+        with(count - 1, len as u64 + 1),
+        good.iter().rev().copied().collect(),
+        good.iter().map(|offset| offset * 7 % len as u64).collect(),
+        random(count, |rng| rng.random_range(..len as u64)),
+        random(count, |rng| rng.random()),
+    ];
+    for offsets in cases {
+        let is_bad = |&at: &usize| offsets[at] > len as u64 || offsets[at] < offsets[at.max(1) - 1];
+        let Err(Error::OffsetFalls { index, .. } | Error::OffsetPastEnd { index, .. }) =
+            run(&offsets)
+        else {
+            panic!("{:?}… passed", &offsets[..3])
+        };
+        assert_eq!(Some(index), (0..count).find(is_bad));
+    }
+    run(&good).unwrap();
+    assert_front(&sums, &vec![10; count - 1], "good offsets");
+}
+on_each_device!(a_reduction_survives_any_offsets);

@@ -54,7 +54,9 @@ macro_rules! operator_kernels {
 /// [`segmented_kernels!`]: crate::segmented_kernels
 pub unsafe trait SegmentedKernels: OperatorKernels {
     #[doc(hidden)]
-    const SEGMENTED: &'static str;
+    const SEGMENTED_SCAN: &'static str;
+    #[doc(hidden)]
+    const SEGMENTED_REDUCE: &'static str;
     #[doc(hidden)]
     const BY_KEY: [&'static str; 2];
 }
@@ -70,7 +72,8 @@ macro_rules! segmented_kernels {
 
         // SAFETY: the names are those just defined.
         unsafe impl $crate::SegmentedKernels for $monoid {
-            const SEGMENTED: &'static str = concat!("segmented_", stringify!($name));
+            const SEGMENTED_SCAN: &'static str = concat!("segmented_scan_", stringify!($name));
+            const SEGMENTED_REDUCE: &'static str = concat!("segmented_reduce_", stringify!($name));
             const BY_KEY: [&'static str; 2] =
                 [concat!("by_u32_", stringify!($name)), concat!("by_u64_", stringify!($name))];
         }
@@ -130,30 +133,39 @@ macro_rules! select_kernel {
     };
 }
 
-/// Defines `segmented_NAME`, `by_u32_NAME` and `by_u64_NAME` for a monoid and a conversion.
+/// Defines `segmented_scan_NAME`, `segmented_reduce_NAME`, `by_u32_NAME` and `by_u64_NAME` for a
+/// monoid and a conversion.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! segmented_and_by_key {
     ($name:ident: $monoid:ty, $conversion:ty) => {
         const _: () = {
-            use $crate::kernels::segments::{by_key, by_offsets};
+            use $crate::kernels::segments::{by_key, reduce, scan};
             use $crate::kernels::select::RunHeads;
             use $crate::tuning::Shape;
 
             type WarpwiseItem = <$monoid as $crate::Monoid>::Item;
             assert!(size_of::<WarpwiseItem>() <= 56, "an item of segments is at most 56 bytes");
 
+            const WARPWISE_SHAPE: Shape = Shape::scan(size_of::<WarpwiseItem>());
             $crate::entry!(
-                concat!("segmented_", stringify!($name)),
-                |params: by_offsets::Params, nothing: WarpwiseItem, conversion: $conversion| {
-                    const SHAPE: Shape = Shape::scan(size_of::<WarpwiseItem>());
-                    by_offsets::segmented::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(
+                concat!("segmented_scan_", stringify!($name)),
+                |params: scan::Params, nothing: WarpwiseItem, conversion: $conversion| {
+                    scan::scan_segments::<$monoid, _, { WARPWISE_SHAPE.rows }, { WARPWISE_SHAPE.run }>(
                         params, nothing, conversion,
                     )
                 }
             );
-    $crate::segmented_and_by_key!($name: $monoid, $conversion, u32);
-    $crate::segmented_and_by_key!($name: $monoid, $conversion, u64);
+            $crate::entry!(
+                concat!("segmented_reduce_", stringify!($name)),
+                |params: reduce::Params, nothing: WarpwiseItem, conversion: $conversion| {
+                    reduce::reduce_segments::<$monoid, _, { WARPWISE_SHAPE.rows }, { WARPWISE_SHAPE.run }>(
+                        params, nothing, conversion,
+                    )
+                }
+            );
+            $crate::segmented_and_by_key!($name: $monoid, $conversion, u32);
+            $crate::segmented_and_by_key!($name: $monoid, $conversion, u64);
         };
     };
     ($name:ident: $monoid:ty, $conversion:ty, $key:ident) => {

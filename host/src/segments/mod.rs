@@ -1,7 +1,10 @@
 //! The plans that work on many segments of one input at once.
 
 mod by_key;
-mod by_offsets;
+mod offsets;
+mod reduce;
+mod scan;
 
 pub use by_key::{ReduceByKey, RunLengths};
-pub use by_offsets::{SegmentedReduce, SegmentedScan};
+pub use reduce::SegmentedReduce;
+pub use scan::SegmentedScan;

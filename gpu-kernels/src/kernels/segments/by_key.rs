@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Segmented, scan};
+use super::{Segmented, scan_tile};
 use crate::block::runs::copy;
 use crate::conversion::Conversion;
 use crate::intrinsics::memory::Global;
@@ -74,7 +74,8 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
 
     let padding = conversion.padding(conversion.resume(filler));
     let values = tile::load(values.at(start), values_len.saturating_sub(start), padding);
-    let (mut results, carry) = scan::<M, C, ROWS, RUN>(block, look_back, values, heads, conversion);
+    let (mut results, carry) =
+        scan_tile::<M, C, ROWS, RUN>(block, look_back, values, heads, conversion);
     let run_keys = params.run_keys.cast::<K>().at(carry.heads);
     copy(staged.cast(), run_keys, count - u32::from(has_end), |key| key);
     block.warp().sync();

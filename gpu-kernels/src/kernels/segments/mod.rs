@@ -1,12 +1,16 @@
 //! Scans and reductions of segments. Every tile costs the same, however long the segments are.
 
 pub mod by_key;
-pub mod by_offsets;
+mod offsets;
+pub mod reduce;
+pub mod scan;
 pub mod split;
 
 use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
+
+pub use offsets::Segments;
 
 use crate::conversion::Conversion;
 use crate::warp::combine_if;
@@ -41,25 +45,34 @@ impl<M: Monoid> Monoid for Segmented<M> {
     }
 }
 
+#[inline(always)]
+fn convert<T: Pod, C: Conversion<T>, const ROWS: usize, const RUN: usize>(
+    items: Tile<C::Input, ROWS, RUN>,
+    conversion: C,
+) -> Tile<T, ROWS, RUN> {
+    let mut converted = [[T::zeroed(); RUN]; ROWS];
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            converted[row][item] = conversion.input(items[row][item]);
+        }
+    }
+    converted
+}
+
 /// Scans a warp's items as part of the whole input. Returns the inclusive results, and the carry
 /// into the warp's tile. All values are converted for output.
 ///
 /// # Safety
 /// The whole block calls this.
 #[inline(always)]
-unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+unsafe fn scan_tile<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
     block: Block,
     look_back: LookBack<Segmented<M>>,
     items: Tile<C::Input, ROWS, RUN>,
     heads: Mask,
     conversion: C,
 ) -> (Tile<M::Item, ROWS, RUN>, Carry<M::Item>) {
-    let mut results = [[M::IDENTITY; RUN]; ROWS];
-    for row in 0..ROWS {
-        for item in 0..RUN {
-            results[row][item] = conversion.input(items[row][item]);
-        }
-    }
+    let mut results = convert(items, conversion);
     let (open, unfinished) = block.warp().scan_segments::<M, ROWS, RUN>(&mut results, heads);
     let heads = block.warp().reduce::<Sum<u32>>(heads.count_ones()).into();
     let in_block = block.scan_warps::<Segmented<M>>(Carry { heads, open });

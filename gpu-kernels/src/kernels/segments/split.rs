@@ -1,32 +1,22 @@
-//! The launch before a segmented one: checks the offsets, and shares them out among the tiles.
-//!
-//! Offsets and items are merged into one sequence, each offset before the item that it names, and
-//! that is cut into equal tiles, as in Merrill and Garland's merge-based sparse matrix product.
+//! The launch before a segmented scan: checks the offsets, and shares them out among the tiles.
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Segments;
 use crate::Block;
 use crate::intrinsics::memory::Global;
-use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
-use crate::intrinsics::warp::{WARP_SIZE, lane_id};
-use crate::kernels::Indices;
-use crate::kernels::fault::{self, Fault};
-use crate::tuning::SPLIT_THREADS;
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x};
+use crate::intrinsics::warp::{lane_id, warp_id};
+use crate::tuning::SEGMENT_THREADS;
 
-/// How some items are divided into segments, and those into tiles.
+/// The argument of [`split`].
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Segments {
-    /// Where each segment starts, and the last ends.
-    pub offsets: Indices,
-    /// The number of offsets.
-    pub count: u64,
-    /// The number of items.
-    pub len: u64,
+pub struct Split {
+    /// What is shared out.
+    pub segments: Segments,
     /// For each tile and one more, the offsets in earlier tiles.
     pub splits: Global<u64>,
-    /// Where a bad offset is reported. Nothing is computed while it holds one.
-    pub fault: Global<u64>,
     /// The number of tiles.
     pub tiles: u32,
     /// The offsets and items of a tile.
@@ -34,41 +24,17 @@ pub struct Segments {
 }
 
 /// # Safety
-/// Blocks have `SPLIT_THREADS`, and nothing else writes the memory meanwhile.
+/// Blocks have `SEGMENT_THREADS`, and nothing else writes the memory meanwhile.
 #[inline(always)]
-pub unsafe fn split(segments: Segments) {
-    let warp = Block::of::<SPLIT_THREADS, 1>().warp();
-    let Segments { offsets, count, len, .. } = segments;
-    let thread = block_idx_x() * SPLIT_THREADS + thread_idx_x();
-    let threads = grid_dim_x() * SPLIT_THREADS;
-
-    // Each warp searches with all its lanes.
-    let mut tile = thread / WARP_SIZE;
-    while tile <= segments.tiles {
-        let cut = u64::from(tile) * u64::from(segments.tile_len);
-        let (mut first, mut end) = (cut.saturating_sub(len).min(count), count.min(cut));
-        while first < end {
-            no_unroll();
-            let step = (end - first).div_ceil(WARP_SIZE.into());
-            let probe = first + u64::from(lane_id() + 1) * step - 1;
-            let is_earlier = probe < end && offsets.read(probe) < cut - probe;
-            first = end.min(first + u64::from(warp.ballot(is_earlier).count_ones()) * step);
-            end = end.min(first + step - 1);
-        }
+pub unsafe fn split(Split { segments, splits, tiles, tile_len }: Split) {
+    let block = Block::of::<SEGMENT_THREADS, 1>();
+    let mut tile = block_idx_x() * block.warps() + warp_id();
+    while tile <= tiles {
+        let before = segments.offsets_before(block.warp(), u64::from(tile) * u64::from(tile_len));
         if lane_id() == 0 {
-            segments.splits.at(tile.into()).write(first);
+            splits.at(tile.into()).write(before);
         }
-        tile += threads / WARP_SIZE;
+        tile += grid_dim_x() * block.warps();
     }
-
-    let mut index = u64::from(thread);
-    while index < count {
-        let (earlier, offset) = (offsets.read(index.saturating_sub(1)), offsets.read(index));
-        if offset > len {
-            return fault::report(segments.fault, Fault::OffsetPastEnd, index);
-        } else if offset < earlier {
-            return fault::report(segments.fault, Fault::OffsetFalls, index);
-        }
-        index += u64::from(threads);
-    }
+    segments.check();
 }
