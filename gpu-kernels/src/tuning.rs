@@ -38,12 +38,11 @@ pub const SELECT_BLOCKS: u32 = 4;
 pub const SELECT_TILE_BYTES: usize = SELECT_THREADS as usize * SCAN_THREAD_BYTES;
 /// Threads in a block of the kernels for offsets, which share that shape and that memory.
 pub const SEGMENT_THREADS: u32 = SELECT_THREADS;
-/// Blocks of those that must fit a multiprocessor.
-pub const SEGMENT_BLOCKS: u32 = 4;
-/// The most waves of blocks in a segmented reduction.
-pub const SEGMENT_WAVES: usize = 8;
-/// It has another wave only while each warp keeps this many tiles.
-pub const SEGMENT_WARP_TILES: usize = 8;
+/// Blocks of a segmented reduction on each multiprocessor. Four spill, and are 6% slower at 2^28.
+/// There is one wave of them: eight lose up to 11%.
+pub const SEGMENT_REDUCE_BLOCKS: u32 = 3;
+/// A segment that has a warp to itself is at most this many of its tiles.
+pub const SHORT_SEGMENT_TILES: u64 = 8;
 /// The most blocks of the split of segments on each multiprocessor.
 pub const SPLIT_BLOCKS: u32 = 8;
 /// Threads in a block of the search for the offsets of cells.

@@ -233,7 +233,9 @@ fn the_barriers_of_the_pipelines() {
             sum.reduce,
             (4, |stream| {
                 let mut plan = SegmentedReduce::new(stream, Sum, LEN as usize, 900)?;
-                plan.run(&scrambled(stream, LEN)?, &tens(stream)?, &mut scrambled(stream, 900)?)
+                let (items, tens) = (scrambled(stream, LEN)?, tens(stream)?);
+                plan.run(&items, &tens, &mut scrambled(stream, 900)?)?;
+                plan.run(&items, tens.slice(..10)?, &mut scrambled(stream, 9)?)
             }),
         ),
     ];

@@ -34,6 +34,9 @@ fn layouts(stream: &Stream, tile: usize) -> Vec<(usize, Vec<usize>)> {
         (tile + 9, vec![0, tile - 2, tile + 9]),
         // Offsets at and around the ends of a warp's tiles.
         (tile, (0..tile).filter(|item| (item + 4) % (tile / 8) < 6).collect()),
+        // Few segments, as long as one warp will take, and longer.
+        (len, vec![1, 4, 4, tile + 4, tile + 30]),
+        (len, vec![1, 4, 4, tile + 5, tile + 30]),
         (1500, (0..=1500).collect()),
         (100, vec![7, 40, 40, 90]),
         (0, vec![0, 0, 0]),
@@ -218,5 +221,11 @@ fn a_reduction_survives_any_offsets(stream: &Stream) {
     }
     run(&good).unwrap();
     assert_front(&sums, &vec![10; count - 1], "good offsets");
+
+    let mut few = |offsets: [u32; 3]| {
+        plan.run(&items, &upload(stream, &offsets), &mut poisoned(stream, 2)).unwrap_err()
+    };
+    assert!(matches!(few([0, 9, 8]), Error::OffsetFalls { index: 2, .. }));
+    assert!(matches!(few([29_999, 30_001, 30_001]), Error::OffsetPastEnd { index: 1, .. }));
 }
 on_each_device!(a_reduction_survives_any_offsets);

@@ -1,5 +1,7 @@
 //! Reduction in one launch: each block reduces a span, and the last to finish reduces the results.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::conversion::{Conversion, Unchanged};
@@ -8,7 +10,7 @@ use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
 use crate::tuning::{REDUCE_BLOCKS, REDUCE_THREADS};
 use crate::warp::tile;
-use crate::{Block, Monoid};
+use crate::{Block, Monoid, Warp};
 
 const WARPS: u32 = REDUCE_THREADS / WARP_SIZE;
 
@@ -80,15 +82,36 @@ unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, cons
     let warp_tile = u64::from(tile::len(ROWS, RUN));
     let block_tile = warp_tile * u64::from(WARPS);
     // Warps take turns along the span if order is free, and else a stretch of it each.
-    let (mut at, step, end) = if M::COMMUTATIVE {
+    let (start, step, end) = if M::COMMUTATIVE {
         (u64::from(warp_id()) * warp_tile, block_tile, len)
     } else {
         let stretch = len.div_ceil(block_tile) * warp_tile;
         let start = u64::from(warp_id()) * stretch;
         (start, warp_tile, len.min(start + stretch))
     };
+    let total = reduce_tiles::<M, C, ROWS, RUN>(block.warp(), items, start..end, step, conversion);
+    if M::COMMUTATIVE { block.reduce::<M>(total) } else { block.reduce_warps::<M>(total) }
+}
 
-    let mut total = M::IDENTITY;
+/// Combines the tiles that start every `step` items in `range`. If order is free, each lane gets
+/// the result of its own items only.
+///
+/// # Safety
+/// The whole warp calls this with the same arguments, and may read that range of the items.
+#[inline(always)]
+pub(super) unsafe fn reduce_tiles<
+    M: Monoid,
+    C: Conversion<M::Item>,
+    const ROWS: usize,
+    const RUN: usize,
+>(
+    warp: Warp,
+    items: Global<C::Input>,
+    range: Range<u64>,
+    step: u64,
+    conversion: C,
+) -> M::Item {
+    let (mut at, end, mut total) = (range.start, range.end, M::IDENTITY);
     while at < end {
         let tile =
             tile::load::<_, ROWS, RUN>(items.at(at), end - at, conversion.padding(M::IDENTITY));
@@ -99,12 +122,12 @@ unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, cons
                 row_total = M::combine(row_total, conversion.input(tile[row][item]));
             }
             if !M::COMMUTATIVE {
-                row_total = block.warp().reduce::<M>(row_total);
+                row_total = warp.reduce::<M>(row_total);
             }
             tile_total = M::combine(tile_total, row_total);
         }
         total = M::combine(total, tile_total);
         at += step;
     }
-    if M::COMMUTATIVE { block.reduce::<M>(total) } else { block.reduce_warps::<M>(total) }
+    total
 }

@@ -4,9 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of};
 use warpwise_kernels::kernels::segments::reduce::Params;
-use warpwise_kernels::tuning::{
-    SEGMENT_BLOCKS, SEGMENT_THREADS, SEGMENT_WARP_TILES, SEGMENT_WAVES, Shape, WARP_SIZE,
-};
+use warpwise_kernels::tuning::{SEGMENT_REDUCE_BLOCKS, SEGMENT_THREADS, Shape, WARP_SIZE};
 
 use super::offsets::Capacity;
 #[cfg(doc)]
@@ -53,8 +51,8 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
     /// [`Error::OutOfMemory`] or [`Error::TooLong`].
     pub fn new(stream: &Stream, operator: O, capacity: usize, segments: usize) -> Result<Self> {
         let (capacity, recipe) = (Capacity { items: capacity, segments }, operator.recipe());
-        let most_blocks = blocks(capacity.merged::<O::Output>()?, span_of::<O::Output>(1))
-            .min(blocks_in_wave(stream) * SEGMENT_WAVES);
+        let most_blocks =
+            blocks::<O::Output>(stream, capacity.merged::<O::Output>()?, segments + 1);
         Ok(Self {
             kernel: stream.load(operator.segment_kernels().reduce)?,
             arguments: [bytes_of(&recipe.nothing).to_vec(), recipe.conversion],
@@ -69,8 +67,8 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
     /// operator's identity.
     ///
     /// # Errors
-    /// [`Error::OffsetFalls`] or [`Error::OffsetPastEnd`],
-    /// and then the output means nothing. Those of any plan's [arguments](Error#arguments).
+    /// [`Error::OffsetFalls`] or [`Error::OffsetPastEnd`], and then the output means nothing. Those
+    /// of any plan's [arguments](Error#arguments).
     pub fn run<'a, I: Index>(
         &mut self,
         input: impl Into<Slice<'a, T>>,
@@ -87,15 +85,15 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
         Argument::check_outputs([Some(input), Some(offsets)], [Some(output), None])?;
 
         let merged = len + offsets.len();
-        let span = span::<O::Output>(merged, blocks_in_wave(stream));
+        let blocks = blocks::<O::Output>(stream, merged, offsets.len());
         let params = Params {
             input: input.pointer(),
             output: output.pointer(),
             segments,
-            span: span as u64,
+            span: merged.div_ceil(blocks * WARPS) as u64,
             chain: as_chain(self.scratch.regions()[0]),
         };
-        let launch = Launch::linear(blocks(merged, span) as u32, SEGMENT_THREADS);
+        let launch = Launch::linear(blocks as u32, SEGMENT_THREADS);
         let [nothing, conversion] = &self.arguments;
         // SAFETY: the arguments were checked, and the scratch covers the most blocks there can be.
         unsafe {
@@ -107,23 +105,11 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
     deferrable_checks!();
 }
 
-fn blocks_in_wave(stream: &Stream) -> usize {
-    stream.device().info().multiprocessors * SEGMENT_BLOCKS as usize
-}
-
-fn blocks(merged: usize, span: usize) -> usize {
-    merged.div_ceil(span * WARPS)
-}
-
-/// The longest span that so many tiles cover, wherever in a vector it starts.
-fn span_of<U>(tiles: usize) -> usize {
+/// A warp for each tile of the `merged` items and offsets, or for each offset, within one wave.
+fn blocks<U>(stream: &Stream, merged: usize, offsets: usize) -> usize {
     let shape = Shape::scan(size_of::<U>());
-    tiles * shape.tile_len(WARP_SIZE) - (shape.run - 1)
-}
-
-/// The offsets and items for each warp, of `merged` in all, such that the blocks fill whole waves.
-fn span<U>(merged: usize, blocks_in_wave: usize) -> usize {
-    let in_one_wave = merged.div_ceil(blocks_in_wave * WARPS * span_of::<U>(1));
-    let waves = (in_one_wave / SEGMENT_WARP_TILES).clamp(1, SEGMENT_WAVES);
-    span_of::<U>(in_one_wave.div_ceil(waves))
+    // A span may start anywhere in a vector.
+    let tiles = merged.div_ceil(shape.tile_len(WARP_SIZE) - (shape.run - 1));
+    let wave = stream.device().info().multiprocessors * SEGMENT_REDUCE_BLOCKS as usize;
+    tiles.max(offsets).div_ceil(WARPS).min(wave)
 }

@@ -17,8 +17,8 @@ use crate::{Index, Launch, Result, SegmentedOperator, Slice, SliceMut, Stream, p
 
 /// A reusable plan for a scan that starts afresh at each offset.
 ///
-/// Segments are as for [`SegmentedReduce`](crate::SegmentedReduce). Any items before the first offset, and any from the
-/// last on, are scanned as segments of their own.
+/// Segments are as for [`SegmentedReduce`](crate::SegmentedReduce). Any items before the first
+/// offset, and any from the last on, are scanned as segments of their own.
 #[derive(Debug)]
 pub struct SegmentedScan<T, O> {
     split: Function,

@@ -1,6 +1,7 @@
 //! Scans and reductions of segments. Every tile costs the same, however long the segments are.
 
 pub mod by_key;
+mod few;
 mod offsets;
 pub mod reduce;
 pub mod scan;

@@ -7,14 +7,14 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Carry, Segmented, Segments, convert};
+use super::{Carry, Segmented, Segments, convert, few};
 use crate::conversion::Conversion;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::kernels::Chain;
 use crate::kernels::select::stage;
-use crate::tuning::{SEGMENT_BLOCKS, SEGMENT_THREADS};
+use crate::tuning::{SEGMENT_REDUCE_BLOCKS, SEGMENT_THREADS};
 use crate::warp::combine_if;
 use crate::warp::tile::{self, Mask};
 use crate::{Block, Monoid, Warp, static_shared};
@@ -49,8 +49,12 @@ pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
     M: Monoid,
     C: Conversion<M::Item>,
 {
-    let block = Block::of::<SEGMENT_THREADS, SEGMENT_BLOCKS>();
+    let block = Block::of::<SEGMENT_THREADS, SEGMENT_REDUCE_BLOCKS>();
     let (warp, segments, warp_tile) = (block.warp(), params.segments, tile::len(ROWS, RUN));
+    let (input, output) = (params.input.cast::<C::Input>(), params.output.cast());
+    if few::try_reduce::<M, C, ROWS, RUN>(block, segments, (input, output), nothing, conversion) {
+        return;
+    }
     segments.check();
     let look_back = params.chain.begin::<Segmented<M>>(block);
     let span = u64::from(look_back.tile() as u32 * block.warps() + warp_id());
@@ -58,11 +62,11 @@ pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
     let (first, end) = (segments.offsets_before(warp, cut(span)), cut(span + 1));
     let write = |index: u64, (earlier, offset): (u64, u64), result: M::Item| {
         let result = if earlier == offset { nothing } else { conversion.output(result) };
-        params.output.cast().at(index - 1).write(result);
+        output.at(index - 1).write(result);
     };
 
     // The walk starts at a whole vector, and ignores the items before its own.
-    let (input, first_item) = (params.input.cast::<C::Input>(), cut(span) - first);
+    let first_item = cut(span) - first;
     let in_vector = input.at(first_item).address() / size_of::<C::Input>() as u64 % RUN as u64;
     let mut ignored = in_vector.min(first_item) as u32;
     let mut start = first_item - u64::from(ignored);

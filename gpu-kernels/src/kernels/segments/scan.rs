@@ -11,7 +11,7 @@ use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::kernels::Chain;
 use crate::kernels::select::stage;
-use crate::tuning::{SEGMENT_BLOCKS, SEGMENT_THREADS as THREADS};
+use crate::tuning::{SEGMENT_THREADS as THREADS, SELECT_BLOCKS};
 use crate::warp::tile::{self, Mask};
 use crate::{Block, Monoid};
 
@@ -47,7 +47,7 @@ pub unsafe fn scan_segments<
     nothing: M::Item,
     conversion: C,
 ) {
-    let block = Block::of::<THREADS, SEGMENT_BLOCKS>();
+    let block = Block::of::<THREADS, SELECT_BLOCKS>();
     let Split { segments, splits, .. } = params.split;
     let Segments { offsets, count, len, fault, .. } = segments;
     if fault.read() != 0 {
