@@ -78,13 +78,14 @@ pub fn devices() -> Result<()> {
 /// Reads the input, computes, and writes the result.
 pub fn run(job: &Job, compute: impl FnOnce(&Stream, Values) -> Result<Values>) -> Result<()> {
     let (stream, values) = load(job)?;
-    files::write(job.output.as_deref(), &compute(&stream, values)?)
+    let results = compute(&stream, values)?;
+    // Closing a GPU takes 70 ms.
+    rayon::join(|| files::write(job.output.as_deref(), &results), || drop(stream)).0
 }
 
-/// Reads the input, and then opens the device.
 pub fn load(job: &Job) -> Result<(Stream, Values)> {
-    let values = files::read(&job.source)?;
-    Ok((job.device.open()?.stream()?, values))
+    let (device, values) = job.device.open_during(|| files::read(&job.source))?;
+    Ok((device.stream()?, values))
 }
 
 fn scan_items<T: Number, O>(

@@ -1,7 +1,9 @@
 //! The commands that count values: `unique` and `histogram`.
 
 use anyhow::{Result, ensure};
-use warpwise::{Buffer, Histogram, Max, Min, Order, Reduce, RunLengths, Sort, Stream, Unique};
+use warpwise::{
+    Buffer, Histogram, Index, Max, Min, Order, Reduce, RunLengths, Sort, Stream, Unique,
+};
 
 use crate::arguments::Job;
 use crate::commands::{load, run, upload};
@@ -13,8 +15,11 @@ pub fn unique(job: &Job, has_counts: bool) -> Result<()> {
         return run(job, |stream, values| with_items!(values, |items| distinct(stream, items)));
     }
     let (stream, values) = load(job)?;
-    let (values, counts) = with_items!(values, |items| counted(&stream, items))?;
-    files::write_counted(job.output.as_deref(), &values, &counts)
+    // Narrow counts keep the result within twice the input's memory.
+    with_items!(values, |items| match u32::try_from(items.len()) {
+        Ok(_) => write_counted::<_, u32>(job, &stream, items),
+        Err(_) => write_counted::<_, u64>(job, &stream, items),
+    })
 }
 
 pub fn histogram(job: &Job, bins: usize, range: Option<[f64; 2]>) -> Result<()> {
@@ -35,14 +40,19 @@ fn distinct<T: Number>(stream: &Stream, items: Vec<T>) -> Result<Values> {
     Ok(T::wrap(output.slice(..unique.count()?)?.to_vec()?))
 }
 
-fn counted<T: Number>(stream: &Stream, items: Vec<T>) -> Result<(Values, Vec<u64>)> {
+fn write_counted<T: Number, I: Index + Into<u64>>(
+    job: &Job,
+    stream: &Stream,
+    items: Vec<T>,
+) -> Result<()> {
     let keys = sorted(stream, items)?;
     let mut values = Buffer::uninitialized(stream, keys.len())?;
-    let mut counts = Buffer::uninitialized(stream, keys.len())?;
+    let mut counts = Buffer::<I>::uninitialized(stream, keys.len())?;
     let mut encode = RunLengths::new(stream, keys.len())?;
     encode.run(&keys, &mut values, &mut counts)?;
     let runs = ..encode.count()?;
-    Ok((T::wrap(values.slice(runs)?.to_vec()?), counts.slice(runs)?.to_vec()?))
+    let (values, counts) = (T::wrap(values.slice(runs)?.to_vec()?), counts.slice(runs)?.to_vec()?);
+    files::write_counted(job.output.as_deref(), &values, &|row| counts[row].into())
 }
 
 fn count_bins<T: Number>(

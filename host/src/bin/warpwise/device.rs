@@ -1,17 +1,18 @@
 //! Choosing where a command runs.
 
 use std::io::{self, Write};
+use std::panic::resume_unwind;
 use std::str::FromStr;
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use anyhow::Result;
+use indicatif::ProgressBar;
 use warpwise::Device;
 use warpwise::emulator::{Config, Emulator, Event};
 
+use crate::progress::{self, SHORT_WORK};
 use crate::tell;
-
-/// Work that is shorter than this shows no progress.
-const SHORT_WORK: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub enum DeviceChoice {
@@ -21,24 +22,32 @@ pub enum DeviceChoice {
 }
 
 impl DeviceChoice {
-    pub fn open(self) -> warpwise::Result<Device> {
-        let emulated = || {
-            let mut emulator = Emulator::new(Config::default());
-            emulator.listen(listener());
-            Ok(Device::from_emulator(emulator))
+    /// Does `work` while the driver starts, which takes a fifth of a second. If the work fails,
+    /// nothing is said of the device.
+    pub fn open_during<T>(self, work: impl FnOnce() -> Result<T>) -> Result<(Device, T)> {
+        let gpu = thread::spawn(move || match self {
+            Self::Auto => Some(Device::gpu()),
+            Self::Cuda(index) => Some(Device::cuda(index)),
+            Self::Emulator => None,
+        });
+        let (done, gpu) = (work(), gpu.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        let done = done?;
+        let device = match gpu {
+            Some(Err(lack)) if matches!(self, Self::Auto) && lack.is_lack_of_gpu() => {
+                tell(format_args!("{lack}; running on the emulator"));
+                emulator()
+            }
+            Some(gpu) => gpu?,
+            None => emulator(),
         };
-        match self {
-            Self::Auto => match Device::gpu() {
-                Err(lack) if lack.is_lack_of_gpu() => {
-                    tell(format_args!("{lack}; running on the emulator"));
-                    emulated()
-                }
-                opened => opened,
-            },
-            Self::Cuda(index) => Device::cuda(index),
-            Self::Emulator => emulated(),
-        }
+        Ok((device, done))
     }
+}
+
+fn emulator() -> Device {
+    let mut emulator = Emulator::new(Config::default());
+    emulator.listen(listener());
+    Device::from_emulator(emulator)
 }
 
 impl FromStr for DeviceChoice {
@@ -66,7 +75,8 @@ pub fn listener() -> impl FnMut(Event<'_>) + Send {
     move |event| match event {
         Event::Progress { kernel, done, blocks, .. } if start.elapsed() >= SHORT_WORK => {
             let title = || format!("launch {}: {kernel}", launches + 1);
-            bar.get_or_insert_with(|| progress_bar(title(), blocks)).set_position(done as u64);
+            let new = || progress::bar(title(), "{pos}/{len} blocks", blocks as u64);
+            bar.get_or_insert_with(new).set_position(done as u64);
         }
         Event::Ended { .. } => (bar, launches) = (None, launches + 1),
         Event::Printed(text) => {
@@ -75,12 +85,4 @@ pub fn listener() -> impl FnMut(Event<'_>) + Send {
         }
         _ => {}
     }
-}
-
-fn progress_bar(title: String, blocks: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} blocks {elapsed}");
-    ProgressBar::new(blocks as u64)
-        .with_style(style.expect("the template is valid"))
-        .with_message(title)
-        .with_finish(ProgressFinish::AndClear)
 }

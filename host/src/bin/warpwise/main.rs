@@ -7,6 +7,7 @@ mod commands;
 mod counting;
 mod device;
 mod files;
+mod progress;
 mod values;
 
 use std::io::{self, Write};

@@ -1,9 +1,11 @@
 //! One cell of text as a number.
 
 use std::borrow::Cow;
+use std::mem::{discriminant, take};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
+use super::TOO_LARGE;
 use crate::values::{Dtype, Number, Scalar, Values, with_items};
 
 /// The most characters of a cell that a message quotes.
@@ -11,9 +13,11 @@ const QUOTED_CHARS: usize = 40;
 
 /// The cell's text, with a decimal point for a decimal comma if the file uses those.
 pub fn text(cell: &[u8], decimal_comma: bool) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(cell);
-    // Typeset tables have a true minus sign.
-    let text = if cell.is_ascii() { text } else { text.replace('\u{2212}', "-").into() };
+    let text = match str::from_utf8(cell) {
+        Ok(text) if text.is_ascii() => Cow::from(text),
+        // Typeset tables have a true minus sign.
+        _ => String::from_utf8_lossy(cell).replace('\u{2212}', "-").into(),
+    };
     if !decimal_comma {
         return text;
     }
@@ -51,35 +55,41 @@ pub struct Column {
     decimal_comma: bool,
     /// The error for an integer beyond `i64`, which stands unless a fraction follows.
     oversized: Option<anyhow::Error>,
+    /// Where an integer was `-0`, which as a float keeps its sign.
+    negative_zeros: Vec<usize>,
 }
 
 impl Column {
     pub fn new(dtype: Option<Dtype>, decimal_comma: bool) -> Self {
         let values = Values::empty(dtype.unwrap_or(Dtype::I64));
-        Self { values, is_inferred: dtype.is_none(), decimal_comma, oversized: None }
+        Self {
+            values,
+            is_inferred: dtype.is_none(),
+            decimal_comma,
+            oversized: None,
+            negative_zeros: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, cell: &[u8], line: u64) -> Result<()> {
         let text = text(cell, self.decimal_comma);
         if self.is_inferred {
-            let is_integer =
-                text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
-            if let Values::I64(items) = &mut self.values {
-                if let Ok(item) = text.parse() {
-                    items.push(item);
-                    return Ok(());
+            if let (Values::I64(items), Ok(item)) = (&mut self.values, text.parse()) {
+                if item == 0 && text.starts_with('-') {
+                    self.negative_zeros.push(items.len());
                 }
-                self.values = Values::F64(
-                    std::mem::take(items).into_iter().map(|item| item as f64).collect(),
-                );
+                items.push(item);
+                return Ok(());
+            }
+            if !text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit()) {
+                (self.is_inferred, self.oversized) = (false, None);
+            } else if self.oversized.is_none() {
                 let cell = quote(cell);
                 self.oversized = Some(anyhow!(
                     "line {line}: {cell} does not fit i64; pass --dtype u64, or --dtype f64 to round it"
                 ));
             }
-            if !is_integer {
-                (self.is_inferred, self.oversized) = (false, None);
-            }
+            self.make_floats();
         }
         with_items!(&mut self.values, |items| match parse(&text) {
             Ok(item) => items.push(item),
@@ -89,8 +99,34 @@ impl Column {
         Ok(())
     }
 
+    /// Takes the values that follow these, as if each had been pushed.
+    pub fn append(&mut self, mut later: Self) -> Result<()> {
+        if discriminant(&self.values) != discriminant(&later.values) {
+            self.make_floats();
+            later.make_floats();
+        }
+        self.is_inferred &= later.is_inferred;
+        self.oversized = self.oversized.take().or(later.oversized).filter(|_| self.is_inferred);
+        with_items!(&mut self.values, |items| {
+            self.negative_zeros
+                .extend(later.negative_zeros.iter().map(|index| items.len() + index));
+            let later = with_items!(&later.values, |later| bytemuck::cast_slice(later));
+            items.try_reserve(later.len()).context(TOO_LARGE)?;
+            items.extend_from_slice(later);
+        });
+        Ok(())
+    }
+
     pub fn finish(self) -> Result<Values> {
         self.oversized.map_or(Ok(self.values), Err)
+    }
+
+    fn make_floats(&mut self) {
+        if let Values::I64(items) = &mut self.values {
+            let mut floats: Vec<f64> = take(items).into_iter().map(|item| item as f64).collect();
+            self.negative_zeros.drain(..).for_each(|index| floats[index] = -0.0);
+            self.values = Values::F64(floats);
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Reading and writing arrays, in the format that a file's content or name gives.
 
 mod binary;
+mod blocks;
 mod cell;
+mod input;
 mod layout;
 mod npy;
 mod output;
@@ -17,18 +19,16 @@ use encoding_rs_io::DecodeReaderBytes;
 
 pub use output::{write, write_counted, write_raw};
 
+use self::input::Input;
 use crate::arguments::Source;
 use crate::values::Values;
 
-/// How much of a file is read before deciding what it is.
-const HEAD_BYTES: u64 = 1 << 16;
+const TOO_LARGE: &str = "the values do not fit in memory";
 
 pub fn read(source: &Source) -> Result<Values> {
     match source.input.as_deref().filter(|path| !is_dash(path)) {
-        None => decode(io::stdin().lock(), None, source).context("standard input"),
-        Some(path) => File::open(path)
-            .map_err(Into::into)
-            .and_then(|file| decode(file, extension(path).as_deref(), source))
+        None => decode(Input::stream(io::stdin()), None, source).context("standard input"),
+        Some(path) => decode(Input::open(path), extension(path).as_deref(), source)
             .with_context(|| path.display().to_string()),
     }
 }
@@ -44,25 +44,23 @@ pub fn is_raw(path: &Path) -> bool {
     extension(path).as_deref() == Some("bin")
 }
 
-fn decode(mut reader: impl Read, extension: Option<&str>, source: &Source) -> Result<Values> {
-    let head = read_head(&mut reader)?;
-    let is_raw = extension == Some("bin");
-    let is_npy = extension == Some("npy") || (!is_raw && head.starts_with(npy::MAGIC));
+fn decode(input: io::Result<Input>, extension: Option<&str>, source: &Source) -> Result<Values> {
+    let (input, is_raw) = (input?, extension == Some("bin"));
+    let is_npy = extension == Some("npy") || (!is_raw && input.head.starts_with(npy::MAGIC));
     if !is_raw && !is_npy {
-        return text::read(head.chain(reader), source);
+        return text::read(input, source);
     }
     ensure!(source.column.is_none(), "--column is for text, and this file is binary");
     if is_npy {
-        return npy::read(&head, reader, source.dtype);
+        return npy::read(input, source.dtype);
     }
     let dtype = source.dtype.context("a .bin file does not record its type; pass --dtype")?;
-    binary::read(head.chain(reader), dtype, binary::ByteOrder::Little)
+    binary::read(input.into_bytes(0, u64::MAX)?, dtype, binary::ByteOrder::Little)
 }
 
-fn read_head(reader: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    reader.take(HEAD_BYTES).read_to_end(&mut head)?;
-    Ok(head)
+/// How many pieces of text are parsed or printed side by side, and so are in memory together.
+fn batch_len() -> usize {
+    2 * rayon::current_num_threads()
 }
 
 fn is_dash(path: &Path) -> bool {

@@ -1,12 +1,14 @@
 //! NumPy's `.npy` format.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Pod;
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
 
+use super::TOO_LARGE;
 use super::binary::{self, ByteOrder};
+use super::input::{Bytes, Input};
 use crate::values::{Dtype, Number, Values, with_items};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -15,9 +17,11 @@ const MAX_BRACKETS: usize = 8;
 /// NumPy starts the data at a multiple of this.
 const DATA_ALIGN: usize = 64;
 
-/// Reads a one-dimensional array, whose header lies within `head`, as `dtype` if one is given.
-pub fn read(mut head: &[u8], rest: impl Read, dtype: Option<Dtype>) -> Result<Values> {
-    let header = read_header(&mut head)?;
+/// Reads a one-dimensional array, as `dtype` if one is given.
+pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
+    let mut data = &input.head[..];
+    let header = read_header(&mut data)?;
+    let data_start = (input.head.len() - data.len()) as u64;
     let DType::Plain(item) = header.dtype() else {
         bail!("the array has a structured type; save one field of it");
     };
@@ -31,32 +35,33 @@ pub fn read(mut head: &[u8], rest: impl Read, dtype: Option<Dtype>) -> Result<Va
 
     let order =
         if item.endianness() == Endianness::Big { ByteOrder::Big } else { ByteOrder::Little };
-    let mut data = head.chain(rest);
-    let bytes = data.by_ref().take(len.saturating_mul(item.size_field()));
-    let values = match (item.type_char(), item.size_field()) {
-        (TypeChar::Bool, 1) | (TypeChar::Int, 1) => widen::<i8, i32>(bytes, order),
-        (TypeChar::Int, 2) => widen::<i16, i32>(bytes, order),
-        (TypeChar::Uint, 1) => widen::<u8, u32>(bytes, order),
-        (TypeChar::Uint, 2) => widen::<u16, u32>(bytes, order),
-        (TypeChar::Int, 4) => binary::read(bytes, Dtype::I32, order),
-        (TypeChar::Int, 8) => binary::read(bytes, Dtype::I64, order),
-        (TypeChar::Uint, 4) => binary::read(bytes, Dtype::U32, order),
-        (TypeChar::Uint, 8) => binary::read(bytes, Dtype::U64, order),
-        (TypeChar::Float, 4) => binary::read(bytes, Dtype::F32, order),
-        (TypeChar::Float, 8) => binary::read(bytes, Dtype::F64, order),
+    let read: fn(Bytes, ByteOrder) -> Result<Values> = match (item.type_char(), item.size_field()) {
+        (TypeChar::Bool, 1) | (TypeChar::Int, 1) => widen::<i8, i32>,
+        (TypeChar::Int, 2) => widen::<i16, i32>,
+        (TypeChar::Uint, 1) => widen::<u8, u32>,
+        (TypeChar::Uint, 2) => widen::<u16, u32>,
+        (TypeChar::Int, 4) => exact::<i32>,
+        (TypeChar::Int, 8) => exact::<i64>,
+        (TypeChar::Uint, 4) => exact::<u32>,
+        (TypeChar::Uint, 8) => exact::<u64>,
+        (TypeChar::Float, 4) => exact::<f32>,
+        (TypeChar::Float, 8) => exact::<f64>,
         _ => bail!(
             "the array's type, {item}, is not supported; save it as integers, float32 or float64"
         ),
-    }?;
-    let found = with_items!(&values, |items| items.len() as u64);
+    };
+    let claimed = len.saturating_mul(item.size_field());
+    let bytes = input.into_bytes(data_start, claimed.saturating_add(1))?;
     ensure!(
-        found == len,
-        "the file is truncated: its header claims {len} values, and it holds {found}"
+        bytes.len >= claimed,
+        "the file is truncated: its header claims {len} values, and it holds {}",
+        bytes.len / item.size_field()
     );
     ensure!(
-        data.read(&mut [0])? == 0,
+        bytes.len == claimed,
         "more data follows the array's {len} values; save one array to a file"
     );
+    let values = read(bytes, order)?;
     match dtype {
         Some(dtype) => with_items!(values, |items| convert(items, dtype)),
         None => Ok(values),
@@ -77,13 +82,15 @@ fn read_header(head: &mut &[u8]) -> Result<NpyHeader> {
     NpyHeader::from_reader(head).context("the .npy header is malformed")
 }
 
-fn widen<Narrow: Pod + Into<Wide>, Wide: Number>(
-    reader: impl Read,
-    order: ByteOrder,
-) -> Result<Values> {
-    Ok(Wide::wrap(
-        binary::read_items::<Narrow>(reader, order)?.into_iter().map(Into::into).collect(),
-    ))
+fn exact<T: Number>(bytes: Bytes, order: ByteOrder) -> Result<Values> {
+    binary::read_items(bytes, order).map(T::wrap)
+}
+
+fn widen<Narrow: Pod + Into<Wide>, Wide: Number>(bytes: Bytes, order: ByteOrder) -> Result<Values> {
+    let (narrow, mut wide) = (binary::read_items::<Narrow>(bytes, order)?, Vec::new());
+    wide.try_reserve_exact(narrow.len()).context(TOO_LARGE)?;
+    wide.extend(narrow.into_iter().map(Into::<Wide>::into));
+    Ok(Wide::wrap(wide))
 }
 
 fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
@@ -92,6 +99,7 @@ fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
     }
     let mut values = Values::empty(dtype);
     with_items!(&mut values, |converted| {
+        converted.try_reserve_exact(items.len()).context(TOO_LARGE)?;
         for (index, item) in items.into_iter().enumerate() {
             let item = Number::from_scalar(item.to_scalar()).with_context(|| {
                 format!("the value at index {index}, {item:?}, does not fit {dtype}")
@@ -128,7 +136,8 @@ mod tests {
     }
 
     fn parse(bytes: &[u8], dtype: Option<Dtype>) -> Result<Values, String> {
-        read(bytes, io::empty(), dtype).map_err(|error| format!("{error:#}"))
+        read(Input::stream(io::Cursor::new(bytes.to_vec())).unwrap(), dtype)
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]

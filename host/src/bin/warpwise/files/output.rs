@@ -5,32 +5,48 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
-use super::{extension, is_dash, npy};
+use super::{batch_len, extension, is_dash, npy};
+use crate::progress::Progress;
 use crate::values::{Number, Values, with_items};
 
-const LINES_PER_WRITE: usize = 1 << 13;
+/// Rows of text that a thread prints at once.
+const PIECE_ROWS: usize = 1 << 14;
+/// Binary values in one write.
+const WRITE_ITEMS: usize = 1 << 22;
+
+/// The count of each row.
+pub type Counts<'a> = &'a (dyn Fn(usize) -> u64 + Sync);
+
+/// Where rows go.
+struct Sink<'a> {
+    writer: &'a mut dyn Write,
+    extension: Option<&'a str>,
+    progress: Progress,
+}
 
 /// Writes to `path` in the format of its extension, or as text to standard output.
 pub fn write(path: Option<&Path>, values: &Values) -> Result<()> {
-    emit(path, |writer, format| with_items!(values, |items| encode(writer, items, format)))
+    with_items!(values, |items| emit(path, items.len(), &|sink| encode(sink, items)))
 }
 
 /// The same with a count beside each value. In binary formats the two make a record.
-pub fn write_counted(path: Option<&Path>, values: &Values, counts: &[u64]) -> Result<()> {
-    emit(path, |writer, format| {
-        with_items!(values, |items| encode_counted(writer, items, counts, format))
-    })
+pub fn write_counted(path: Option<&Path>, values: &Values, counts: Counts<'_>) -> Result<()> {
+    with_items!(values, |items| emit(path, items.len(), &|sink| encode_counted(
+        sink, items, counts
+    )))
 }
 
-fn emit(
-    path: Option<&Path>,
-    fill: impl FnOnce(&mut dyn Write, Option<&str>) -> io::Result<()>,
-) -> Result<()> {
-    match path.filter(|path| !is_dash(path)) {
-        None => fill(&mut io::stdout().lock(), None).context("could not write to standard output"),
-        Some(path) => save(path, |writer| fill(writer, extension(path).as_deref())),
-    }
+fn emit(path: Option<&Path>, rows: usize, fill: &dyn Fn(Sink<'_>) -> io::Result<()>) -> Result<()> {
+    let Some(path) = path.filter(|path| !is_dash(path)) else {
+        // A bar would garble the rows on a terminal, or the screen of a pager.
+        let (writer, progress) = (&mut io::stdout().lock(), Progress::new("writing", None));
+        return fill(Sink { writer, extension: None, progress })
+            .context("could not write to standard output");
+    };
+    let progress = Progress::new("writing", Some(rows as u64));
+    save(path, |writer| fill(Sink { writer, extension: extension(path).as_deref(), progress }))
 }
 
 pub fn write_raw(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -41,56 +57,57 @@ fn save(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     replace(path, fill).with_context(|| format!("could not write {}", path.display()))
 }
 
-fn encode<T: Number>(
-    writer: &mut dyn Write,
-    items: &[T],
-    extension: Option<&str>,
-) -> io::Result<()> {
-    if extension == Some("npy") {
-        npy::write_header(writer, &npy::descr::<T>(), items.len())?;
+fn encode<T: Number>(sink: Sink<'_>, items: &[T]) -> io::Result<()> {
+    if sink.extension == Some("npy") {
+        npy::write_header(sink.writer, &npy::descr::<T>(), items.len())?;
     }
-    if matches!(extension, Some("npy" | "bin")) {
-        return writer.write_all(bytemuck::cast_slice(items));
+    if matches!(sink.extension, Some("npy" | "bin")) {
+        return items.chunks(WRITE_ITEMS).try_for_each(|chunk| {
+            sink.progress.advance(chunk.len());
+            sink.writer.write_all(bytemuck::cast_slice(chunk))
+        });
     }
-    write_rows(writer, items.len(), |row, text| {
+    write_rows(sink, items.len(), &|row, text| {
         items[row].print(text);
         text.push(b'\n');
     })
 }
 
-fn encode_counted<T: Number>(
-    writer: &mut dyn Write,
-    items: &[T],
-    counts: &[u64],
-    extension: Option<&str>,
-) -> io::Result<()> {
+fn encode_counted<T: Number>(sink: Sink<'_>, items: &[T], counts: Counts<'_>) -> io::Result<()> {
+    let extension = sink.extension;
     if extension == Some("npy") {
         let descr =
             format!("[('value', {}), ('count', {})]", npy::descr::<T>(), npy::descr::<i64>());
-        npy::write_header(writer, &descr, items.len())?;
+        npy::write_header(sink.writer, &descr, items.len())?;
     }
-    write_rows(writer, items.len(), |row, bytes| {
+    write_rows(sink, items.len(), &|row, bytes| {
         if matches!(extension, Some("npy" | "bin")) {
-            bytes.extend(bytemuck::bytes_of(&items[row]).iter().chain(&counts[row].to_le_bytes()));
+            bytes.extend(bytemuck::bytes_of(&items[row]).iter().chain(&counts(row).to_le_bytes()));
         } else {
             items[row].print(bytes);
             bytes.push(if extension == Some("csv") { b',' } else { b' ' });
-            counts[row].print(bytes);
+            counts(row).print(bytes);
             bytes.push(b'\n');
         }
     })
 }
 
 fn write_rows(
-    writer: &mut dyn Write,
+    sink: Sink<'_>,
     rows: usize,
-    append: impl Fn(usize, &mut Vec<u8>),
+    append: &(dyn Fn(usize, &mut Vec<u8>) + Sync),
 ) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    for first in (0..rows).step_by(LINES_PER_WRITE) {
-        bytes.clear();
-        (first..rows.min(first + LINES_PER_WRITE)).for_each(|row| append(row, &mut bytes));
-        writer.write_all(&bytes)?;
+    let mut pieces = vec![Vec::new(); batch_len()];
+    for start in (0..rows).step_by(pieces.len() * PIECE_ROWS) {
+        pieces.par_iter_mut().enumerate().for_each(|(index, piece)| {
+            // Neighbours in `pieces` share a cache line.
+            let (first, mut bytes) = (start + index * PIECE_ROWS, std::mem::take(piece));
+            bytes.clear();
+            (first..rows.min(first + PIECE_ROWS)).for_each(|row| append(row, &mut bytes));
+            *piece = bytes;
+        });
+        pieces.iter().try_for_each(|piece| sink.writer.write_all(piece))?;
+        sink.progress.advance(pieces.len() * PIECE_ROWS);
     }
     Ok(())
 }
@@ -146,9 +163,24 @@ mod tests {
 
     #[test]
     fn text_is_one_short_value_a_line() {
-        let mut text = Vec::new();
-        encode(&mut text, &[0.1f32, 1000.0, -0.0, 1e30, f32::INFINITY], None).unwrap();
-        assert_eq!(text, b"0.1\n1000\n-0.0\n1e30\ninf\n");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let values = Values::F32(vec![0.1, 1000.0, -0.0, 1e30, f32::INFINITY]);
+        write(Some(file.path()), &values).unwrap();
+        assert_eq!(fs::read(&file).unwrap(), b"0.1\n1000\n-0.0\n1e30\ninf\n");
+    }
+
+    #[test]
+    fn long_files_keep_their_order() {
+        let folder = tempfile::tempdir().unwrap();
+        let (text, binary) = (folder.path().join("a.txt"), folder.path().join("a.npy"));
+        let rows = (batch_len() + 1) * PIECE_ROWS + 1;
+        write(Some(&text), &Values::U64((0..rows as u64).collect())).unwrap();
+        assert!(fs::read_to_string(text).unwrap().lines().eq((0..rows).map(|row| row.to_string())));
+
+        let values = Values::U32((0..=WRITE_ITEMS as u32).collect());
+        write(Some(&binary), &values).unwrap();
+        let source = Source { input: Some(binary), ..Source::default() };
+        assert!(crate::files::read(&source).unwrap() == values);
     }
 
     #[test]

@@ -1,12 +1,7 @@
 //! Splitting text into rows of cells.
 
-use std::io::{self, Cursor, Read};
-
 use anyhow::{Result, ensure};
 use csv::ByteRecord;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-use super::read_head;
 
 /// A row that is not blank, with its cells trimmed.
 #[derive(Clone, Default)]
@@ -17,28 +12,22 @@ pub struct Row {
 }
 
 pub struct Rows<'a> {
-    reader: csv::Reader<Box<dyn Read + 'a>>,
-    pub delimiter: u8,
+    reader: csv::Reader<&'a [u8]>,
+    delimiter: u8,
+    lines_before: u64,
     record: ByteRecord,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(reader: impl Read + 'a, decimal_comma: bool) -> Result<Self> {
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        let mut text = LineFeeds { inner: decoded, after_return: false };
-        let head = read_head(&mut text)?;
-        ensure!(!head.contains(&0), "this is not text; name raw values .bin, and pass --dtype");
-        let delimiter = delimiter(&head, decimal_comma);
-        // With every row ending in a line feed, the reader's count of lines is exact.
-        let text = Cursor::new(head).chain(text).chain(&b"\n"[..]);
-        Ok(Self { reader: split(Box::new(text), delimiter), delimiter, record: ByteRecord::new() })
+    /// Every row of `text` ends in a line feed, so that the reader's count of lines is exact.
+    pub fn new(text: &'a [u8], delimiter: u8, lines_before: u64) -> Self {
+        Self { reader: split(text, delimiter), delimiter, lines_before, record: ByteRecord::new() }
     }
 
     /// Reads the next row into `row`, if there is one.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
         while self.reader.read_byte_record(&mut self.record)? {
-            row.line = self.reader.position().line() - 1;
+            row.line = self.lines_before + self.reader.position().line() - 1;
             row.cells.clear();
             for cell in self.record.iter().map(<[u8]>::trim_ascii) {
                 // Several spaces are one delimiter.
@@ -56,7 +45,20 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn split<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
+/// How many bytes at the start of `text` are surely whole rows.
+pub fn whole_rows(text: &[u8], delimiter: u8) -> usize {
+    if memchr::memchr(b'"', text).is_none() {
+        return memchr::memrchr(b'\n', text).map_or(0, |last| last + 1);
+    }
+    // A line feed may be inside quotes.
+    let (mut reader, mut record, mut end) = (split(text, delimiter), ByteRecord::new(), 0);
+    while reader.read_byte_record(&mut record).unwrap_or(false) {
+        end = record.position().map_or(0, |start| start.byte() as usize);
+    }
+    end
+}
+
+fn split(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
@@ -65,7 +67,7 @@ fn split<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 }
 
 /// The first delimiter that divides most of the rows with a digit in them, and else the space.
-fn delimiter(head: &[u8], decimal_comma: bool) -> u8 {
+pub fn delimiter(head: &[u8], decimal_comma: bool) -> u8 {
     let divides_most = |&delimiter: &u8| {
         let rows = split(head, delimiter).into_byte_records().flatten();
         // A table with no values yet has only its header to go by.
@@ -79,30 +81,4 @@ fn delimiter(head: &[u8], decimal_comma: bool) -> u8 {
     };
     let candidates: &[u8] = if decimal_comma { b"\t;|" } else { b"\t;|," };
     candidates.iter().copied().find(divides_most).unwrap_or(b' ')
-}
-
-/// Ends every line with a line feed alone.
-struct LineFeeds<R> {
-    inner: R,
-    after_return: bool,
-}
-
-impl<R: Read> Read for LineFeeds<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let read = self.inner.read(buffer)?;
-            let mut kept = 0;
-            for index in 0..read {
-                let byte = buffer[index];
-                if !(self.after_return && byte == b'\n') {
-                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                    kept += 1;
-                }
-                self.after_return = byte == b'\r';
-            }
-            if kept > 0 || read == 0 {
-                return Ok(kept);
-            }
-        }
-    }
 }

@@ -1,13 +1,18 @@
 //! Text and CSV, as people save them.
 
-use std::io::Read;
+use std::io;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
+use super::batch_len;
+use super::blocks::{Block, Blocks};
 use super::cell::Column;
+use super::input::Input;
 use super::layout::Layout;
-use super::rows::{Row, Rows};
+use super::rows::Row;
 use crate::arguments::Source;
+use crate::progress::Progress;
 use crate::tell;
 use crate::values::Values;
 
@@ -16,56 +21,94 @@ const SAMPLE_ROWS: usize = 100;
 /// How spreadsheets label a row that sums up the others.
 const TOTAL_LABELS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 
-pub fn read(reader: impl Read, source: &Source) -> Result<Values> {
-    let mut rows = Rows::new(reader, source.decimal_comma)?;
+pub fn read(input: Input, source: &Source) -> Result<Values> {
+    let progress = Progress::new("reading", input.len());
+    let mut blocks = Blocks::new(input.into_reader(), &progress, source.decimal_comma)?;
     let mut values = Column::new(source.dtype, source.decimal_comma);
-    let (mut sample, mut row) = (Vec::new(), Row::default());
-    while sample.len() < SAMPLE_ROWS && rows.read(&mut row)? {
-        sample.push(std::mem::take(&mut row));
-    }
+    let (sample, mut batch) = sample(&mut blocks)?;
     if sample.is_empty() {
         return values.finish();
     }
-
-    let Layout { skipped, width, column } = Layout::find(&sample, rows.delimiter, source)?;
-    if let (Some(header), None) = (sample[..skipped].last(), &source.column) {
+    let layout = Layout::find(&sample, blocks.delimiter, source)?;
+    let header_line = sample[..layout.skipped].last().map_or(0, |header| header.line);
+    if header_line > 0 && source.column.is_none() {
         tell(format_args!(
-            "note: reading from below line {}, which looks like a header",
-            header.line
+            "note: reading from below line {header_line}, which looks like a header"
         ));
     }
+    drop(sample);
+
     let mut total_line = None;
-    let mut push = |Row { line, cells }: &Row| {
-        let Some(column) = column else {
-            // The row may end in a delimiter.
-            let len = cells.len() - usize::from(cells[cells.len() - 1].is_empty());
-            return cells.iter().take(len).try_for_each(|cell| values.push(cell, *line));
-        };
-        ensure!(
-            cells.len() == width,
-            "line {line} has {} columns, and most rows have {width}",
-            cells.len()
-        );
-        let is_alone = || cells.as_slice().len() == cells[column].len();
-        ensure!(
-            source.column.is_some() || is_alone(),
-            "line {line} has several columns; choose one with --column"
-        );
-        if column > 0 && is_total_label(&cells[0]) {
-            total_line.get_or_insert(*line);
+    while !batch.is_empty() {
+        let parse = |block| read_block(&block, header_line, &layout, source);
+        // In order, so that the first bad line is the one named.
+        for part in batch.into_par_iter().map(parse).collect::<Vec<_>>() {
+            let (part, total) = part?;
+            values.append(part)?;
+            total_line = total_line.or(total);
         }
-        values.push(&cells[column], *line)
-    };
-    sample[skipped..].iter().try_for_each(&mut push)?;
-    while rows.read(&mut row)? {
-        push(&row)?;
+        batch = blocks.by_ref().take(batch_len()).collect::<io::Result<_>>()?;
     }
+    drop(blocks);
+    drop(progress);
     if let Some(line) = total_line {
         tell(format_args!(
             "warning: line {line} looks like a total, and is read as a value; remove it if it is one"
         ));
     }
     values.finish()
+}
+
+/// The first rows, and the blocks that hold them.
+fn sample(blocks: &mut Blocks<'_>) -> Result<(Vec<Row>, Vec<Block>)> {
+    let (mut sample, mut sampled, mut row) = (Vec::new(), Vec::new(), Row::default());
+    while sample.len() < SAMPLE_ROWS
+        && let Some(block) = blocks.next().transpose()?
+    {
+        let mut rows = block.rows();
+        while sample.len() < SAMPLE_ROWS && rows.read(&mut row)? {
+            sample.push(std::mem::take(&mut row));
+        }
+        sampled.push(block);
+    }
+    Ok((sample, sampled))
+}
+
+/// The block's values below the header, and its first line that looks like a total.
+fn read_block(
+    block: &Block,
+    header_line: u64,
+    &Layout { width, column, .. }: &Layout,
+    source: &Source,
+) -> Result<(Column, Option<u64>)> {
+    let (mut values, mut total_line) = (Column::new(source.dtype, source.decimal_comma), None);
+    let (mut rows, mut row) = (block.rows(), Row::default());
+    while rows.read(&mut row)? {
+        let (line, cells) = (row.line, &row.cells);
+        if line <= header_line {
+            continue;
+        }
+        let Some(column) = column else {
+            // The row may end in a delimiter.
+            let len = cells.len() - usize::from(cells[cells.len() - 1].is_empty());
+            cells.iter().take(len).try_for_each(|cell| values.push(cell, line))?;
+            continue;
+        };
+        ensure!(
+            cells.len() == width,
+            "line {line} has {} columns, and most rows have {width}",
+            cells.len()
+        );
+        ensure!(
+            source.column.is_some() || cells.as_slice().len() == cells[column].len(),
+            "line {line} has several columns; choose one with --column"
+        );
+        if column > 0 && is_total_label(&cells[0]) {
+            total_line.get_or_insert(line);
+        }
+        values.push(&cells[column], line)?;
+    }
+    Ok((values, total_line))
 }
 
 fn is_total_label(cell: &[u8]) -> bool {
@@ -87,7 +130,8 @@ mod tests {
 
     fn parse(text: impl AsRef<[u8]>, flags: &[&str]) -> Result<Values, String> {
         let source = Flags::parse_from(["test"].iter().chain(flags)).source;
-        read(text.as_ref(), &source).map_err(|error| format!("{error:#}"))
+        read(Input::stream(io::Cursor::new(text.as_ref().to_vec())).unwrap(), &source)
+            .map_err(|error| format!("{error:#}"))
     }
 
     #[test]
@@ -176,6 +220,27 @@ mod tests {
         assert!(
             matches!(parse("NaN\n1", &[]), Ok(Values::F64(items)) if items[0].is_nan() && items[1] == 1.0)
         );
+    }
+
+    #[test]
+    fn a_long_table_is_read_in_order_and_its_first_bad_line_is_named() {
+        let row = |n| format!("\"a\r\n\"\"{n}\",{n}\r\n5\" nail,-{n}\r\n\r\n");
+        let table: String = (0..500).map(row).collect();
+        let expected = (0..500).flat_map(|n| [n, -n]).collect();
+        assert_eq!(parse(&table, &["--column=2"]), Ok(Values::I64(expected)));
+        let damaged = table.replace(",-30", ",x");
+        assert_eq!(parse(damaged, &["--column=2"]), Err("line 123: \"x\" is not a number".into()));
+    }
+
+    #[test]
+    fn one_fraction_anywhere_makes_every_value_a_float() {
+        let lines = ["7", "-0", "9223372036854775808", "12345678", "-00", "3"];
+        for place in 0..=lines.len() {
+            let lines = [&lines[..place], &["0.5"], &lines[place..]].concat();
+            let Ok(Values::F64(items)) = parse(lines.join("\n"), &[]) else { panic!("{lines:?}") };
+            let expected = lines.iter().map(|line| line.parse::<f64>().unwrap().to_bits());
+            assert!(items.iter().map(|item| item.to_bits()).eq(expected), "{items:?}");
+        }
     }
 
     #[test]
