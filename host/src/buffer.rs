@@ -9,6 +9,44 @@ use crate::span::Span;
 use crate::{Error, Result, Slice, SliceMut, Stream};
 
 /// An array in device memory. It belongs to one [`Stream`], and dropping it waits for that stream.
+///
+/// So safe code cannot free memory under a queued kernel:
+///
+/// ```
+/// # use warpwise::{Buffer, Device, Scan, Sum};
+/// # let stream = Device::auto()?.stream()?;
+/// # let mut scan = Scan::new(&stream, Sum, 3)?;
+/// # let mut items = Buffer::from_slice(&stream, &[1, 2, 3])?;
+/// let mut sums = Buffer::zeroed(&stream, 3)?;
+/// scan.inclusive(&items, &mut sums)?;
+/// drop(items);
+/// assert_eq!(sums.to_vec()?, [1, 3, 6]);
+/// # Ok::<(), warpwise::Error>(())
+/// ```
+///
+/// A slice cannot outlive its buffer:
+///
+/// ```compile_fail,E0505
+/// # use warpwise::{Buffer, Device, Scan, Sum};
+/// # let stream = Device::auto()?.stream()?;
+/// # let mut scan = Scan::new(&stream, Sum, 3)?;
+/// # let mut items = Buffer::from_slice(&stream, &[1, 2, 3])?;
+/// let slice = items.as_slice_mut();
+/// drop(items);
+/// scan.inclusive_in_place(slice)?;
+/// # Ok::<(), warpwise::Error>(())
+/// ```
+///
+/// An output cannot alias an input:
+///
+/// ```compile_fail,E0502
+/// # use warpwise::{Buffer, Device, Scan, Sum};
+/// # let stream = Device::auto()?.stream()?;
+/// # let mut scan = Scan::new(&stream, Sum, 3)?;
+/// # let mut items = Buffer::from_slice(&stream, &[1, 2, 3])?;
+/// scan.inclusive(items.slice(..2)?, items.slice_mut(1..)?)?;
+/// # Ok::<(), warpwise::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Buffer<T> {
     stream: Stream,

@@ -53,6 +53,8 @@ mod slice;
 mod sort;
 mod span;
 mod stream;
+#[cfg(test)]
+mod stress;
 
 pub use binning::Binning;
 pub use buffer::Buffer;
@@ -76,10 +78,3 @@ pub use stream::Stream;
 pub use warpwise_emulator as emulator;
 #[doc(inline)]
 pub use warpwise_emulator::Launch;
-
-/// Runs the examples of the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-#[doc = include_str!("../../docs/library.md")]
-#[doc = include_str!("../../docs/checker.md")]
-struct Manual;

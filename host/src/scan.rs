@@ -187,6 +187,10 @@ pub mod tests {
         slot_words(scan).slice_mut(..1).unwrap().copy_from_host(&[counter]).unwrap();
     }
 
+    pub fn last_epoch(scan: &Scan<u32, Sum>) -> u32 {
+        (slot_words(scan).as_slice().slice(..1).unwrap().read_one().unwrap() >> 32) as u32
+    }
+
     #[test]
     fn an_epoch_comes_round_on_the_emulator() {
         an_epoch_that_comes_round_finds_nothing_of_its_last_use(&Device::checking(0));
@@ -195,6 +199,7 @@ pub mod tests {
     #[test]
     #[ignore = "needs a GPU"]
     fn an_epoch_comes_round_on_a_gpu() {
+        let _card = crate::stress::whole_card();
         an_epoch_that_comes_round_finds_nothing_of_its_last_use(&Device::gpu().unwrap());
     }
 
