@@ -30,7 +30,7 @@ if [ $# -eq 0 ]; then
 fi
 
 # These launch no shipped kernel that the others do not.
-skipped=(--skip binary:: --skip cases:: --skip instructions::)
+skipped=(--skip binary:: --skip cases:: --skip instructions:: --skip stress::)
 for tool in "$@"; do
   for tests in tests/*; do
     if [ "$tool" != racecheck ]; then

@@ -7,17 +7,16 @@ use serde_json::Value;
 use xshell::{Shell, cmd};
 
 const DIST: &str = "dist";
-const FILES: [&str; 3] =
-    ["host/src/bin/warpwise/bench/cub.cu", "tests/gpu/run-tests.sh", "tests/gpu/numpy_agrees.py"];
+const BASELINE: &str = "host/src/bin/warpwise/bench/cub.cu";
+const SCRIPTS: &str = "tests/gpu";
 
 pub fn run(shell: &Shell) -> Result<()> {
     shell.remove_path(DIST)?;
     let tests = shell.create_dir(format!("{DIST}/tests"))?;
     for (name, path) in executables(shell, &["test", "--no-run", "--lib", "--test=suite"], true)? {
-        if name == "warpwise_examples-lib" {
-            continue;
+        if matches!(name.as_str(), "warpwise-lib" | "suite-test") {
+            shell.copy_file(path, tests.join(name))?;
         }
-        shell.copy_file(path, tests.join(name))?;
     }
     let examples = shell.create_dir(format!("{DIST}/examples"))?;
     for (name, path) in executables(shell, &["build", "--bins", "--examples"], false)? {
@@ -28,7 +27,7 @@ pub fn run(shell: &Shell) -> Result<()> {
             _ => shell.copy_file(path, &examples)?,
         }
     }
-    for file in FILES {
+    for file in shell.read_dir(SCRIPTS)?.into_iter().chain([BASELINE.into()]) {
         shell.copy_file(file, DIST)?;
     }
     eprintln!("packed {DIST}/; on the GPU machine, run ./run-tests.sh and ./warpwise bench");
