@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -26,8 +27,12 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def median_seconds(work: Callable[[], object]) -> float:
+def median_seconds(work: Callable[[], object], output: Path, replaces: bool) -> float:
     def once() -> float:
+        if not replaces:
+            output.unlink(missing_ok=True)
+        # No run pays for the writes of another.
+        os.sync()
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
@@ -46,22 +51,31 @@ def sort_with_coreutils() -> None:
     subprocess.run(command, env=os.environ | {"LC_ALL": "C"}, check=True)
 
 
+def our_command(binary: str, suffix: str) -> list[str]:
+    return [binary, "sort", "--device=cuda", f"input.{suffix}", "-o", f"ours.{suffix}"]
+
+
 def race(binary: str, name: str, suffix: str, rival: Callable[[], None]) -> None:
-    command = [binary, "sort", "--device=cuda", f"input.{suffix}", "-o", f"ours.{suffix}"]
-    ours, theirs = median_seconds(lambda: subprocess.run(command, check=True)), median_seconds(rival)
+    def sort() -> None:
+        subprocess.run(our_command(binary, suffix), check=True)
+
+    our_file, their_file = Path(f"ours.{suffix}"), Path(f"theirs.{suffix}")
+    for replaces, target in (False, "a new file"), (True, "an old file"):
+        ours = median_seconds(sort, our_file, replaces)
+        theirs = median_seconds(rival, their_file, replaces)
+        print(f"{name} to {target}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f} to 1")
     if suffix == "npy":
-        same = np.array_equal(np.load("ours.npy"), np.load("theirs.npy"))
+        same = np.array_equal(np.load(our_file), np.load(their_file))
     else:
-        same = filecmp.cmp("ours.txt", "theirs.txt", shallow=False)
+        same = filecmp.cmp(our_file, their_file, shallow=False)
     if not same:
         sys.exit(f"{name}: the results differ")
-    print(f"{name}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f} times as fast", flush=True)
 
 
 def weigh(binary: str, name: str, suffix: str, data_bytes: int) -> None:
-    command = [binary, "sort", "--device=cuda", f"input.{suffix}", "-o", f"ours.{suffix}"]
-    peak = int(subprocess.check_output([sys.executable, "-c", PRINT_PEAK_KIB, *command])) << 10
-    print(f"{name}: {peak >> 20} MiB at most, {peak / data_bytes:.2f} times the data", flush=True)
+    measure = [sys.executable, "-c", PRINT_PEAK_KIB, *our_command(binary, suffix)]
+    peak = int(subprocess.check_output(measure)) << 10
+    print(f"{name}: {peak >> 20} MiB at most, {peak / data_bytes:.2f} times the data")
 
 
 def main(binary: str) -> None:
@@ -73,13 +87,11 @@ def main(binary: str) -> None:
         weigh(binary, f"1 GiB of {values.dtype}", "npy", GIB)
 
     text = "".join(f"{key}\n" for key in keys[:LINES].tolist())
-    with open("input.txt", "w") as file:
-        file.write(text)
+    Path("input.txt").write_text(text)
     race(binary, "10^7 lines", "txt", sort_with_coreutils)
     weigh(binary, "10^7 lines", "txt", 8 * LINES)
 
-    with open("input.txt", "w") as file:
-        file.writelines([text] * 10)
+    Path("input.txt").write_text(text * 10)
     weigh(binary, "10^8 lines", "txt", 80 * LINES)
     np.save("input.npy", np.tile(keys, 10))
     weigh(binary, "10 GiB of uint32", "npy", 10 * GIB)

@@ -10,7 +10,7 @@ use super::rows::{self, Rows};
 use crate::progress::Progress;
 
 /// The tests then meet a block's end everywhere.
-const BLOCK_BYTES: usize = if cfg!(test) { 8 } else { 1 << 18 };
+const BLOCK_BYTES: usize = if cfg!(test) { 8 } else { 1 << 16 };
 
 pub struct Block {
     /// Ends with a line feed.

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 use crate::values::{Number, Values, with_items};
 
 /// Rows of text that a thread prints at once.
-const PIECE_ROWS: usize = 1 << 14;
+const PIECE_ROWS: usize = 1 << 12;
 /// Binary values in one write.
 const WRITE_ITEMS: usize = 1 << 22;
 
