@@ -1,8 +1,10 @@
 //! A cell list for a million particles. Nothing comes back to the host until it is built.
 
+use rand::rngs::SmallRng;
+use rand::{RngExt, SeedableRng};
 use warpwise::{Binning, Buffer, Device, Launch, Module, Result};
 use warpwise_example_kernels::cell_list::{Point, SIDE, cell_of};
-use warpwise_examples::{PTX, scrambled};
+use warpwise_examples::PTX;
 
 const PARTICLES: usize = 1_000_000;
 const CELLS: usize = SIDE.pow(3) as usize;
@@ -10,9 +12,7 @@ const CELLS: usize = SIDE.pow(3) as usize;
 fn main() -> Result<()> {
     let device = Device::auto()?;
     let (stream, module) = (device.stream()?, Module::from_ptx(&device, PTX)?);
-    let numbers = scrambled(3 * PARTICLES, 10_007);
-    let particles: Vec<Point> =
-        numbers.as_chunks().0.iter().map(|point| point.map(|it| it as f32 / 10_007.0)).collect();
+    let particles: Vec<Point> = SmallRng::seed_from_u64(0).random_iter().take(PARTICLES).collect();
 
     let points = Buffer::from_slice(&stream, &particles)?;
     let cells = Buffer::<u32>::uninitialized(&stream, PARTICLES)?;
