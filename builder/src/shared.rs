@@ -14,6 +14,10 @@ use crate::symbols;
 pattern!(REQUEST = r"__shared\((?:\S+::)?(\S+), (\S+), \S+, (\d+), (\d+)\)");
 pattern!(NOT_IN_NAMES = r"r#|[^A-Za-z0-9_]");
 
+/// `ptxas` may load a whole vector for three of its words. If the fourth were another variable's,
+/// `compute-sanitizer` would report a race.
+const MIN_ALIGN: usize = 16;
+
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub symbol: String,
@@ -36,6 +40,7 @@ impl Variables {
             let is_taken = |symbol: &str| self.0.values().any(|taken| taken.symbol == symbol);
             let symbol = symbols::unused(&[&module, &name], is_taken);
             let bytes = if bytes == "0" { "1" } else { bytes };
+            let align = align.parse::<usize>().expect("rustc wrote a usize").max(MIN_ALIGN);
             let declaration = format!(".shared .align {align} .b8 {symbol}[{bytes}];\n");
             self.0.insert(whole.to_owned(), Variable { symbol: symbol.clone(), declaration });
             symbol
@@ -64,9 +69,14 @@ mod tests {
         assert_eq!(symbol("app::cells, counts, 9:5, 4, 64"), "_ZN5cells8counts_3E");
         assert_eq!(symbol("app::cells, counts, 3:5, 4, 64"), "_ZN5cells6countsE");
         assert_eq!(symbol("app, r#in, 1:1, 4, 0"), "_ZN3app2inE");
-        assert_eq!(
-            variables.into_all()[1].declaration,
-            ".shared .align 8 .b8 _ZN5cells8counts_2E[128];\n"
-        );
+    }
+
+    #[test]
+    fn no_two_variables_share_a_vector() {
+        let mut variables = Variables::default();
+        variables.resolve("__shared(a, b, 1:1, 4, 12) __shared(a, c, 2:1, 64, 128)");
+        let all = variables.into_all();
+        assert_eq!(all[0].declaration, ".shared .align 16 .b8 _ZN1a1bE[12];\n");
+        assert_eq!(all[1].declaration, ".shared .align 64 .b8 _ZN1a1cE[128];\n");
     }
 }

@@ -38,8 +38,9 @@ for tool in "$@"; do
       continue
     fi
     # racecheck loses track of launches when many tests share a process, and is too slow for
-    # billions of items.
-    "$tests" --ignored --list --format terse "${skipped[@]}" --skip huge:: |
+    # billions of items. The lock's and the queue's tests, whose threads spin, do not end under it.
+    "$tests" --ignored --list --format terse "${skipped[@]}" --skip huge:: \
+      --skip take_a_lock_in_turn --skip a_queue_keeps_its_order |
       sed 's/: test$//' |
       xargs -n 1 -P "$(nproc)" bash -c 'racecheck_one "$0" "$1"' "$tests"
   done
