@@ -27,7 +27,8 @@ struct Row {
     work: String,
     len: f64,
     warpwise_us: f64,
-    cub_us: f64,
+    /// Absent for work that CUB lacks.
+    cub_us: Option<f64>,
 }
 
 pub fn run(shell: &Shell) -> Result<()> {
@@ -46,11 +47,13 @@ pub fn run(shell: &Shell) -> Result<()> {
 }
 
 fn draw(panel: &DrawingArea<SVGBackend<'_>, Shift>, title: &str, rows: &[&Row]) -> Result<()> {
-    let points = |time: fn(&Row) -> f64| -> Vec<(f64, f64)> {
-        rows.iter().map(|row| (row.len.log2(), row.len / time(row) / 1e3)).collect()
+    let points = |time: fn(&Row) -> Option<f64>| -> Vec<(f64, f64)> {
+        rows.iter().filter_map(|row| Some((row.len.log2(), row.len / time(row)? / 1e3))).collect()
     };
-    let lines =
-        [("warpwise", OURS, points(|row| row.warpwise_us)), ("CUB", CUB, points(|row| row.cub_us))];
+    let lines = [
+        ("warpwise", OURS, points(|row| Some(row.warpwise_us))),
+        ("CUB", CUB, points(|row| row.cub_us)),
+    ];
     let top = lines.iter().flat_map(|line| &line.2).map(|point| point.1).fold(0.0, f64::max);
     let mut chart = ChartBuilder::on(panel)
         .caption(title, (FONT, 18))
