@@ -85,8 +85,9 @@ impl Column {
                 (self.is_inferred, self.oversized) = (false, None);
             } else if self.oversized.is_none() {
                 let cell = quote(cell);
+                let unsigned = if text.parse::<u64>().is_ok() { "--dtype u64, or " } else { "" };
                 self.oversized = Some(anyhow!(
-                    "line {line}: {cell} does not fit i64; pass --dtype u64, or --dtype f64 to round it"
+                    "line {line}: {cell} does not fit i64; pass {unsigned}--dtype f64 to round it"
                 ));
             }
             self.make_floats();

@@ -246,7 +246,7 @@ mod tests {
     #[test]
     fn what_is_bad_or_ambiguous_is_named() {
         let late = format!("{}2,3\n", "1,\n".repeat(SAMPLE_ROWS));
-        let cases: [(&str, &[&str], &str); 23] = [
+        let cases: [(&str, &[&str], &str); _] = [
             ("1\r\n\r\n2\r\nx\r\n", &[], "line 4: \"x\" is not a number"),
             ("1\n\n\nx", &[], "line 4: \"x\" is not a number"),
             ("1O\n2\n3\n", &[], "line 1: \"1O\" is not a number"),
@@ -267,6 +267,9 @@ mod tests {
             ("a,a\n1,2\n", &["--column=a"], "several columns are called \"a\""),
             (&late, &[], "line 101 has several columns"),
             ("1\n9223372036854775808\n2", &[], "line 2: \"9223372036854775808\" does not fit i64"),
+            ("9223372036854775808", &[], "i64; pass --dtype u64, or --dtype f64"),
+            ("18446744073709551616", &[], "i64; pass --dtype f64"),
+            ("-9223372036854775809", &[], "i64; pass --dtype f64"),
             ("1.5", &["--dtype=i32"], "line 1: \"1.5\" does not fit i32"),
             ("1e39", &["--dtype=f32"], "line 1: \"1e39\" does not fit f32"),
             ("1\0\0\0", &[], "this is not text"),
