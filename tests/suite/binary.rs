@@ -158,3 +158,61 @@ fn the_benchmark_runs_every_work_without_nvcc() {
             && row["cub_us"].is_null())
     );
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_benchmark_runs_every_shape_without_nvcc() {
+    let arguments = ["bench", "--json", "--len=100001", "--shape=all"];
+    let outcome = run(warpwise().args(arguments).env("PATH", ""), "");
+    let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(report["results"].as_array().unwrap().len(), 2 * 43);
+    assert!(report["summary"].is_object());
+}
+
+#[test]
+fn the_benchmark_refuses_flags_that_conflict() {
+    let cases = [
+        ("--input a.npy --len 5", "cannot be used with '--len"),
+        ("--input a.npy --work sort-u32", "cannot be used with '--work"),
+        ("--input a.npy --keys random", "cannot be used with '--keys"),
+        ("--input a.npy --shape real", "cannot be used with '--shape"),
+        ("--shape real --work sort-u32", "cannot be used with '--work"),
+        ("--shape real --keys zipf", "cannot be used with '--keys"),
+        ("--shape round", "real, hard, all, uniform-u32"),
+    ];
+    for (flags, message) in cases {
+        let outcome = command(&format!("bench {flags}"), "");
+        assert!(outcome.status == 2 && outcome.stderr.contains(message), "{outcome:?}");
+    }
+}
+
+#[test]
+fn the_benchmark_names_a_bad_file_before_a_gpu_is_sought() {
+    let folder = tempfile::tempdir().unwrap();
+    let bench = |name: &str| {
+        let mut command = warpwise();
+        command.current_dir(&folder).env("CUDA_VISIBLE_DEVICES", "");
+        run(command.args(["bench", "--input", name]), "")
+    };
+    let one_key_of = |len: u64| {
+        let text = format!("{{'descr': '<u4', 'fortran_order': False, 'shape': ({len},), }}\n");
+        [b"\x93NUMPY\x01\0", &[text.len() as u8, 0][..], text.as_bytes(), &[0; 4]].concat()
+    };
+    let cases = [
+        (Vec::new(), "this is not a .npy file: it does not start as one does"),
+        (one_key_of(0), "the array is empty, so there is nothing to time"),
+        (one_key_of(2), "the file is truncated: its header claims 2 values, and it holds 1"),
+        (
+            one_key_of(1 << 31),
+            "the array has 2147483648 keys, and the benchmark takes at most 2147483647",
+        ),
+    ];
+    for (bytes, message) in cases {
+        fs::write(folder.path().join("keys.npy"), bytes).unwrap();
+        assert_eq!(bench("keys.npy"), Outcome::failure(&format!("keys.npy: {message}")));
+    }
+    assert!(bench("absent.npy").stderr.starts_with("warpwise: absent.npy: "));
+
+    fs::write(folder.path().join("keys.npy"), one_key_of(1)).unwrap();
+    assert!(bench("keys.npy").stderr.starts_with("warpwise: no NVIDIA GPU is available: "));
+}

@@ -20,6 +20,7 @@
 #endif
 
 // One call. With no scratch, CUB only sets scratch_bytes. `cub.rs` has the same struct.
+// New fields go last, so that older builds keep working.
 struct Call {
   void *scratch;
   size_t scratch_bytes;
@@ -32,6 +33,7 @@ struct Call {
   uint64_t extent;
   cudaStream_t stream;
   int len;  // CUB is fastest with 32-bit counts.
+  int end_bit;  // Only the functions with `bits` in their names read it.
 
   const uint32_t *words() const { return static_cast<const uint32_t *>(input); }
   uint32_t *words_out() const { return static_cast<uint32_t *>(output); }
@@ -55,9 +57,16 @@ int scan(Call &c) {
 }
 
 template <typename T>
-int sort(Call &c) {
+int sort(Call &c, int end_bit = 8 * sizeof(T)) {
   return cub::DeviceRadixSort::SortKeys(c.scratch, c.scratch_bytes, static_cast<const T *>(c.input),
-                                        static_cast<T *>(c.output), c.len, 0, 8 * sizeof(T), c.stream);
+                                        static_cast<T *>(c.output), c.len, 0, end_bit, c.stream);
+}
+
+template <typename T>
+int pairs(Call &c, int end_bit = 8 * sizeof(T)) {
+  return cub::DeviceRadixSort::SortPairs(c.scratch, c.scratch_bytes, static_cast<const T *>(c.input),
+                                         static_cast<T *>(c.output), c.second_input, c.second_output,
+                                         c.len, 0, end_bit, c.stream);
 }
 
 template <typename T>
@@ -79,13 +88,22 @@ int scan_u64(Call *c) { return scan<uint64_t>(*c); }
 int sort_u32(Call *c) { return sort<uint32_t>(*c); }
 int sort_f32(Call *c) { return sort<float>(*c); }
 int sort_u64(Call *c) { return sort<uint64_t>(*c); }
+int pairs_u32(Call *c) { return pairs<uint32_t>(*c); }
 int histogram_u32(Call *c) { return histogram<int>(*c, c->extent); }
 int histogram_f32(Call *c) { return histogram<float>(*c, 1); }
 
-int pairs_u32(Call *c) {
-  return cub::DeviceRadixSort::SortPairs(c->scratch, c->scratch_bytes, c->words(), c->words_out(),
-                                         c->second_input, c->second_output, c->len, 0, 32, c->stream);
-}
+int sort_bits_u32(Call *c) { return sort<uint32_t>(*c, c->end_bit); }
+int sort_bits_i32(Call *c) { return sort<int32_t>(*c, c->end_bit); }
+int sort_bits_f32(Call *c) { return sort<float>(*c, c->end_bit); }
+int sort_bits_u64(Call *c) { return sort<uint64_t>(*c, c->end_bit); }
+int sort_bits_i64(Call *c) { return sort<int64_t>(*c, c->end_bit); }
+int sort_bits_f64(Call *c) { return sort<double>(*c, c->end_bit); }
+int pairs_bits_u32(Call *c) { return pairs<uint32_t>(*c, c->end_bit); }
+int pairs_bits_i32(Call *c) { return pairs<int32_t>(*c, c->end_bit); }
+int pairs_bits_f32(Call *c) { return pairs<float>(*c, c->end_bit); }
+int pairs_bits_u64(Call *c) { return pairs<uint64_t>(*c, c->end_bit); }
+int pairs_bits_i64(Call *c) { return pairs<int64_t>(*c, c->end_bit); }
+int pairs_bits_f64(Call *c) { return pairs<double>(*c, c->end_bit); }
 
 int select_below(Call *c) {
   return cub::DeviceSelect::If(c->scratch, c->scratch_bytes, c->words(), c->words_out(), c->count,

@@ -5,13 +5,15 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use libloading::Library;
 use warpwise::{Buffer, DeviceInfo, Stream};
 
 use crate::tell;
 
 const SOURCE: &str = include_str!("cub.cu");
+/// CUB is given 32-bit counts.
+pub const MAX_LEN: u32 = i32::MAX as u32;
 
 /// The device addresses of a call's items, as far as it has them.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +29,13 @@ pub struct Operands {
     pub extent: u64,
 }
 
+/// A timed function of `cub.cu`.
+pub struct Function {
+    pub name: String,
+    /// How many low bits of a key count, for the sorts that are told.
+    pub end_bit: Option<u32>,
+}
+
 /// As in `cub.cu`.
 #[repr(C)]
 struct Call {
@@ -35,6 +44,7 @@ struct Call {
     operands: Operands,
     stream: *mut c_void,
     len: i32,
+    end_bit: i32,
 }
 
 pub struct Cub {
@@ -64,8 +74,17 @@ impl Cub {
         Self::load(&library).map(Some)
     }
 
-    /// Loads a build of `cub.cu`.
-    pub fn load(path: &Path) -> Result<Self> {
+    /// Loads a build of `cub.cu`, which must have the `needed` functions.
+    pub fn load_with(path: &Path, needed: &[String]) -> Result<Self> {
+        let cub = Self::load(path)?;
+        if let Some(function) = needed.iter().find(|function| !cub.has(function)) {
+            let path = path.display();
+            bail!("{path} has no function {function}; build it again from this release's cub.cu");
+        }
+        Ok(cub)
+    }
+
+    fn load(path: &Path) -> Result<Self> {
         let load = || -> Result<Self> {
             // SAFETY: the user vouches that this is a build of `cub.cu`.
             let library = unsafe { Library::new(std::path::absolute(path)?) }?;
@@ -82,19 +101,20 @@ impl Cub {
         unsafe { self.library.get::<*const ()>(function) }.is_ok()
     }
 
-    /// Allocates scratch, and returns a closure that queues the function called `name`.
+    /// Allocates scratch, and returns a closure that queues the function.
     ///
     /// # Safety
     /// The operands hold `len` items of that function's types for as long as the closure is used.
     pub unsafe fn plan(
         &self,
-        name: &str,
+        Function { name, end_bit }: &Function,
         stream: &Stream,
         operands: Operands,
         len: usize,
     ) -> Result<impl FnMut() -> Result<()>> {
         // SAFETY: every timed function of `cub.cu` has this signature.
-        let function = unsafe { self.library.get::<unsafe extern "C" fn(&mut Call) -> i32>(name) }?;
+        let function =
+            unsafe { self.library.get::<unsafe extern "C" fn(&mut Call) -> i32>(name.as_str()) }?;
         let run = move |call: &mut Call| {
             // SAFETY: the caller vouches for the operands, and the scratch is null or as asked for.
             let status = unsafe { function(call) };
@@ -108,6 +128,7 @@ impl Cub {
             operands,
             stream: raw_stream,
             len: len.try_into()?,
+            end_bit: end_bit.unwrap_or_default().try_into()?,
         };
         run(&mut call)?;
         let scratch = Buffer::<u8>::zeroed(stream, call.scratch_bytes)?;

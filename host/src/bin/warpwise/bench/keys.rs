@@ -78,9 +78,40 @@ impl fmt::Display for Keys {
 
 pub fn random<T: Element>(len: usize, draw: impl Fn(&mut SmallRng) -> T + Sync) -> Vec<T> {
     let mut items = bytemuck::zeroed_vec(len);
+    fill(&mut items, draw);
+    items
+}
+
+pub fn fill<T: Send>(items: &mut [T], draw: impl Fn(&mut SmallRng) -> T + Sync) {
+    fill_by_index(items, |_, rng| draw(rng));
+}
+
+pub fn fill_by_index<T: Send>(items: &mut [T], draw: impl Fn(u64, &mut SmallRng) -> T + Sync) {
     items.par_chunks_mut(CHUNK).enumerate().for_each(|(seed, chunk)| {
         let mut rng = SmallRng::seed_from_u64(seed as u64);
-        chunk.fill_with(|| draw(&mut rng));
+        for (index, item) in (seed * CHUNK..).zip(chunk) {
+            *item = draw(index as u64, &mut rng);
+        }
     });
-    items
+}
+
+/// Combines the items that [`fill`] would draw, without storing them.
+pub fn reduce_drawn<T: Send>(
+    len: usize,
+    draw: impl Fn(&mut SmallRng) -> T + Sync,
+    combine: impl Fn(T, T) -> T + Sync,
+) -> Option<T> {
+    let chunks = (0..len.div_ceil(CHUNK)).into_par_iter().filter_map(|seed| {
+        let mut rng = SmallRng::seed_from_u64(seed as u64);
+        (seed * CHUNK..len).take(CHUNK).map(|_| draw(&mut rng)).reduce(&combine)
+    });
+    chunks.reduce_with(&combine)
+}
+
+/// A cheap one-to-one hash, in which each bit depends on all: a step of SplitMix64.
+pub fn mix(word: u64) -> u64 {
+    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
 }

@@ -1,10 +1,15 @@
 //! `warpwise bench`: ours, CUB's and a device copy's times on the same input.
 
 mod cub;
+mod input;
 mod keys;
 mod pipelines;
 mod race;
 mod report;
+mod shapes;
+mod sorts;
+mod summary;
+mod verify;
 mod works;
 
 use std::path::PathBuf;
@@ -16,13 +21,15 @@ use warpwise::Device;
 use crate::device::DeviceChoice;
 use crate::tell;
 use cub::Cub;
+use input::Input;
 use keys::Keys;
-use race::Race;
+use race::Track;
 use report::Report;
 use works::Work;
 
 /// One is not a power of two, so that its last tile is partial.
 const LENGTHS: [u32; 5] = [1 << 16, 1 << 20, 1 << 24, 100_000_007, 1 << 28];
+const SHAPE_LENGTHS: [u32; 5] = [1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 26];
 
 #[derive(Args)]
 pub struct Options {
@@ -33,11 +40,17 @@ pub struct Options {
     #[arg(long)]
     work: Vec<Work>,
     /// Time only this many items; may be repeated
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=i32::MAX.into()))]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=cub::MAX_LEN.into()))]
     len: Vec<u32>,
     /// Arrange the keys of a sort like this; may be repeated
     #[arg(long, default_value = "random")]
     keys: Vec<Keys>,
+    /// Sort only keys of this shape or group of shapes, alone and with values; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = shapes::names(), conflicts_with_all = ["work", "keys"])]
+    shape: Vec<String>,
+    /// Sort only the keys in this file, alone and with values
+    #[arg(long, value_name = "FILE.npy", conflicts_with_all = ["work", "len", "keys", "shape"])]
+    input: Option<PathBuf>,
     /// Start every input and output this many items into its buffer
     #[arg(long, value_name = "ITEMS", default_value_t = 0)]
     offset: u8,
@@ -49,7 +62,23 @@ pub struct Options {
     device: DeviceChoice,
 }
 
+impl Options {
+    fn lengths(&self, default: &[u32]) -> Vec<usize> {
+        let lengths = if self.len.is_empty() { default } else { &self.len };
+        lengths.iter().map(|&len| len as usize).collect()
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
+    let input = options.input.as_deref().map(Input::read).transpose()?;
+    let shapes = shapes::select(&options.shape);
+    let named_keys = shapes.iter().map(|shape| (shape.name, shape.dtype()));
+    let (names, dtypes): (Vec<_>, Vec<_>) =
+        named_keys.chain(input.iter().map(|input| (input.name.as_str(), input.dtype()))).unzip();
+    let needed: Vec<String> = dtypes.into_iter().flat_map(sorts::functions).collect();
+    let mut baselines: Vec<Cub> =
+        options.cub.iter().map(|path| Cub::load_with(path, &needed)).collect::<Result<_>>()?;
+
     let device = match options.device {
         DeviceChoice::Auto => Device::gpu()?,
         DeviceChoice::Cuda(index) => Device::cuda(index)?,
@@ -59,27 +88,36 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let stream = device.stream()?;
     let gpu = stream.device().info();
-    let baselines: Vec<Cub> = if options.cub.is_empty() {
-        Cub::compile(gpu)?.into_iter().collect()
-    } else {
-        options.cub.iter().map(|path| Cub::load(path)).collect::<Result<_>>()?
-    };
+    if baselines.is_empty() {
+        baselines.extend(Cub::compile(gpu)?);
+    }
     if baselines.is_empty() {
         tell("there is no nvcc on the PATH, so CUB is left out");
     }
 
+    let track = Track { stream: &stream, baselines: &baselines, offset: options.offset.into() };
+    let label_width = names.into_iter().map(sorts::label_width).max().unwrap_or_default();
+    let mut report = Report::begin(gpu, &baselines, options.json, label_width)?;
+    if let Some(input) = &input {
+        sorts::race_input(track, input, &mut report)?;
+    } else if shapes.is_empty() {
+        race_works(track, options, &mut report)?;
+    } else {
+        sorts::race_shapes(track, &shapes, &options.lengths(&SHAPE_LENGTHS), &mut report)?;
+        report.summarize()?;
+    }
+    report.finish()
+}
+
+fn race_works(track: Track<'_>, options: &Options, report: &mut Report) -> Result<()> {
     let works = if options.work.is_empty() { Work::value_variants() } else { &options.work };
-    let lengths = if options.len.is_empty() { &LENGTHS[..] } else { &options.len };
-    let mut report = Report::begin(gpu, &baselines, options.json)?;
     for &work in works {
         for &keys in if work.is_sort() { &options.keys[..] } else { &[Keys::Random] } {
-            for &len in lengths {
-                let (len, offset) = (len as usize, options.offset.into());
-                let race = Race { stream: &stream, baselines: &baselines, work, len, keys, offset };
-                report
-                    .add(work.measure(&race).with_context(|| format!("{work} of {len} items"))?)?;
+            for len in options.lengths(&LENGTHS) {
+                let row = work.measure(track, keys, len);
+                report.add(row.with_context(|| format!("{work} of {len} items"))?)?;
             }
         }
     }
-    report.finish()
+    Ok(())
 }

@@ -3,22 +3,32 @@
 use anyhow::{Result, ensure};
 use warpwise::{Buffer, Element, Slice, SliceMut, Stream};
 
-use super::cub::{Cub, Operands};
-use super::keys::Keys;
+use super::cub::{Cub, Function, Operands};
 use super::report::Row;
-use super::works::Work;
 
 const WARM_UPS: usize = 3;
 /// The median of this many calls is reported.
 pub const TIMED_CALLS: usize = 21;
 
+/// What all races of a run share.
+#[derive(Clone, Copy)]
+pub struct Track<'a> {
+    pub stream: &'a Stream,
+    pub baselines: &'a [Cub],
+    /// The items before each slice in its buffer.
+    pub offset: usize,
+}
+
 /// One cell of the benchmark.
 pub struct Race<'a> {
     pub stream: &'a Stream,
     pub baselines: &'a [Cub],
-    pub work: Work,
+    /// What the baselines run, if they have it.
+    pub function: Function,
+    /// The names in its row.
+    pub work: String,
+    pub keys: String,
     pub len: usize,
-    pub keys: Keys,
     /// The items before each slice in its buffer.
     pub offset: usize,
 }
@@ -77,7 +87,7 @@ impl Race<'_> {
         (input, values): (&[T], &[u32]),
         operands: Operands,
         mut ours: impl FnMut(Slices<'_, T>) -> warpwise::Result<()>,
-        is_right: impl Fn(Contestant, Slices<'_, T>) -> Result<bool>,
+        mut is_right: impl FnMut(Contestant, Slices<'_, T>) -> Result<bool>,
     ) -> Result<Row> {
         let mut buffers = Buffers {
             items: self.upload(input)?,
@@ -103,20 +113,21 @@ impl Race<'_> {
             count: count.as_slice().address(),
             ..operands
         };
-        let (function, mut cub_times) = (self.work.baseline(), Vec::new());
-        for cub in self.baselines.iter().filter(|cub| cub.has(&function)) {
+        let mut cub_times = Vec::new();
+        for cub in self.baselines.iter().filter(|cub| cub.has(&self.function.name)) {
             copy(buffers.slices()?)?;
             // SAFETY: the buffers have this work's types and length, and outlive the closure.
-            let call = unsafe { cub.plan(&function, self.stream, operands, self.len) }?;
+            let call = unsafe { cub.plan(&self.function, self.stream, operands, self.len) }?;
             cub_times.push(self.median_us(call)?);
             let is_right = is_right(Contestant::Cub, buffers.slices()?)?;
             ensure!(is_right, "CUB {} gave a wrong result", cub.version);
         }
         let cub_us = cub_times.into_iter().reduce(f64::min);
         Ok(Row {
-            work: self.work.to_string(),
+            work: self.work.clone(),
             len: self.len,
-            keys: self.keys.to_string(),
+            keys: self.keys.clone(),
+            item_bytes: size_of::<T>(),
             offset: self.offset,
             warpwise_us,
             cub_us,

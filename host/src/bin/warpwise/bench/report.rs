@@ -8,12 +8,18 @@ use warpwise::DeviceInfo;
 
 use super::cub::Cub;
 use super::race::TIMED_CALLS;
+use super::summary::Summary;
 
-#[derive(Serialize)]
+/// The first column is at least this wide.
+const LABEL_WIDTH: usize = 24;
+
+#[derive(Clone, Default, Serialize)]
 pub struct Row {
     pub work: String,
     pub len: usize,
     pub keys: String,
+    #[serde(skip)]
+    pub item_bytes: usize,
     pub offset: usize,
     pub warpwise_us: f64,
     /// Of the fastest baseline.
@@ -23,18 +29,38 @@ pub struct Row {
     pub copy_over_warpwise: f64,
 }
 
+impl Row {
+    pub fn label(&self) -> String {
+        match self.keys.as_str() {
+            "random" => self.work.clone(),
+            keys => format!("{}/{keys}", self.work),
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Report {
     device: String,
     cub_versions: Vec<String>,
     timed_calls: usize,
     results: Vec<Row>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<Summary>,
     #[serde(skip)]
     is_json: bool,
+    #[serde(skip)]
+    label_width: usize,
 }
 
 impl Report {
-    pub fn begin(gpu: &DeviceInfo, baselines: &[Cub], is_json: bool) -> Result<Self> {
+    /// The first column grows to hold `label_width` characters.
+    pub fn begin(
+        gpu: &DeviceInfo,
+        baselines: &[Cub],
+        is_json: bool,
+        label_width: usize,
+    ) -> Result<Self> {
+        let label_width = label_width.max(LABEL_WIDTH);
         let cub_versions: Vec<String> = baselines.iter().map(|cub| cub.version.clone()).collect();
         if !is_json {
             let cub =
@@ -44,40 +70,47 @@ impl Report {
                 io::stdout(),
                 "{name}; CUB {cub}; median of {TIMED_CALLS} calls; every result verified\n"
             )?;
-            print_line(["work", "items", "ours µs", "CUB µs", "copy µs", "CUB/ours", "copy/ours"])?;
+            print_line(
+                label_width,
+                ["work", "items", "ours µs", "CUB µs", "copy µs", "CUB/ours", "copy/ours"],
+            )?;
         }
         Ok(Self {
             device: gpu.name.clone(),
             cub_versions,
             timed_calls: TIMED_CALLS,
             results: Vec::new(),
+            summary: None,
             is_json,
+            label_width,
         })
     }
 
     pub fn add(&mut self, row: Row) -> Result<()> {
         if !self.is_json {
-            let figure = |value: Option<f64>, digits: usize| {
-                value.map_or("-".to_owned(), |value| format!("{value:.digits$}"))
-            };
-            print_line([
-                &match row.keys.as_str() {
-                    "random" => row.work.clone(),
-                    keys => format!("{}/{keys}", row.work),
-                },
-                &if row.len.is_power_of_two() {
-                    format!("2^{}", row.len.ilog2())
-                } else {
-                    row.len.to_string()
-                },
-                &figure(Some(row.warpwise_us), 1),
-                &figure(row.cub_us, 1),
-                &figure(Some(row.copy_us), 1),
-                &figure(row.cub_over_warpwise, 2),
-                &figure(Some(row.copy_over_warpwise), 2),
-            ])?;
+            print_line(
+                self.label_width,
+                [
+                    &row.label(),
+                    &length(row.len),
+                    &figure(Some(row.warpwise_us), 1),
+                    &figure(row.cub_us, 1),
+                    &figure(Some(row.copy_us), 1),
+                    &figure(row.cub_over_warpwise, 2),
+                    &figure(Some(row.copy_over_warpwise), 2),
+                ],
+            )?;
         }
         self.results.push(row);
+        Ok(())
+    }
+
+    pub fn summarize(&mut self) -> Result<()> {
+        let summary = Summary::of(&self.results);
+        if !self.is_json {
+            write!(io::stdout(), "\n{summary}")?;
+        }
+        self.summary = Some(summary);
         Ok(())
     }
 
@@ -89,6 +122,18 @@ impl Report {
     }
 }
 
-fn print_line([work, figures @ ..]: [&str; 7]) -> io::Result<()> {
-    writeln!(io::stdout(), "{work:<24}{}", figures.map(|figure| format!("{figure:>11}")).concat())
+pub fn figure(value: Option<f64>, digits: usize) -> String {
+    value.map_or("-".to_owned(), |value| format!("{value:.digits$}"))
+}
+
+pub fn length(len: usize) -> String {
+    if len.is_power_of_two() { format!("2^{}", len.ilog2()) } else { len.to_string() }
+}
+
+fn print_line(width: usize, [work, figures @ ..]: [&str; 7]) -> io::Result<()> {
+    writeln!(
+        io::stdout(),
+        "{work:<width$}{}",
+        figures.map(|figure| format!("{figure:>11}")).concat()
+    )
 }

@@ -1,7 +1,6 @@
 //! What the benchmark times: each work's input, our call, and the right answer.
 
 use std::fmt;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -11,10 +10,12 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use warpwise::{Argsort, Element, Order, Reduce, Scan, Sort, SortPairs, Sum};
 
-use super::keys::random;
+use super::cub::Function;
+use super::keys::{Keys, random};
 use super::pipelines::{self, Lengths};
-use super::race::{Race, Slices};
+use super::race::{Race, Slices, Track};
 use super::report::Row;
+use super::verify::fingerprint;
 
 /// How far an `f32` sum of numbers in [0, 1) may lie from the `f64` one, relatively.
 const F32_TOLERANCE: f64 = 1e-4;
@@ -62,26 +63,30 @@ pub enum Work {
 }
 
 impl Work {
-    pub fn measure(self, race: &Race<'_>) -> Result<Row> {
+    pub fn measure(self, track: Track<'_>, keys: Keys, len: usize) -> Result<Row> {
+        let Track { stream, baselines, offset } = track;
+        let function = Function { name: self.baseline(), end_bit: None };
+        let work = self.to_string();
+        let race = &Race { stream, baselines, function, work, keys: keys.to_string(), len, offset };
         match self {
             Self::ReduceU32 => reduce::<u32>(race),
             Self::ReduceF32 => reduce::<f32>(race),
             Self::ScanU32 => scan::<u32>(race),
             Self::ScanF32 => scan::<f32>(race),
             Self::ScanU64 => scan::<u64>(race),
-            Self::SortU32 => sort::<u32>(race, StandardUniform),
-            Self::SortF32 => sort::<f32>(race, StandardNormal),
-            Self::SortU64 => sort::<u64>(race, StandardUniform),
-            Self::SortU32Low => sort(race, StandardUniform.map(|key: u16| u32::from(key))),
+            Self::SortU32 => sort::<u32>(race, keys, StandardUniform),
+            Self::SortF32 => sort::<f32>(race, keys, StandardNormal),
+            Self::SortU64 => sort::<u64>(race, keys, StandardUniform),
+            Self::SortU32Low => sort(race, keys, StandardUniform.map(|key: u16| u32::from(key))),
             Self::PairsU32 => {
                 let mut plan = SortPairs::new(race.stream, race.len)?;
-                pairs(race, true, |it| {
+                pairs(race, keys, true, |it| {
                     plan.run(it.input, it.second_input, it.output, it.second_output, ORDER)
                 })
             }
             Self::ArgsortU32 => {
                 let mut plan = Argsort::new(race.stream, race.len)?;
-                pairs(race, false, |it| plan.run(it.input, it.second_output, ORDER))
+                pairs(race, keys, false, |it| plan.run(it.input, it.second_output, ORDER))
             }
             Self::Select => pipelines::select(race),
             Self::SelectFlagged => pipelines::select_flagged(race),
@@ -107,7 +112,7 @@ impl Work {
     }
 
     /// Its function in `cub.cu`, if that release of CUB has one.
-    pub fn baseline(self) -> String {
+    fn baseline(self) -> String {
         match self {
             Self::SortU32Low => Self::SortU32.baseline(),
             Self::ArgsortU32 => Self::PairsU32.baseline(),
@@ -196,29 +201,27 @@ where
     })
 }
 
-fn sort<T: Element>(race: &Race<'_>, distribution: impl Distribution<T> + Sync) -> Result<Row> {
-    let input = race.keys.generate(race.len, distribution);
-    let (mut plan, expected) = (Sort::new(race.stream, race.len)?, fingerprint(&input));
+fn sort<T: Element>(
+    race: &Race<'_>,
+    keys: Keys,
+    distribution: impl Distribution<T> + Sync,
+) -> Result<Row> {
+    let input = keys.generate(race.len, distribution);
+    let (mut plan, expected) = (Sort::new(race.stream, race.len)?, fingerprint(&input, &[]));
     let ours = |it: Slices<'_, T>| plan.run(it.input, it.output, ORDER);
     race.run((&input, &[]), race.len, ours, |output, _| {
-        output.par_windows(2).all(|pair| pair[0] <= pair[1]) && fingerprint(output) == expected
+        output.par_windows(2).all(|pair| pair[0] <= pair[1]) && fingerprint(output, &[]) == expected
     })
-}
-
-/// A hash of the items that ignores their order.
-fn fingerprint<T: Element>(items: &[T]) -> u64 {
-    let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let hashes = items.par_iter().map(|item| hasher.hash_one(bytemuck::bytes_of(item)));
-    hashes.reduce(|| 0, u64::wrapping_add)
 }
 
 /// The values are the keys' indices. CUB is given them also for an argsort.
 fn pairs(
     race: &Race<'_>,
+    keys: Keys,
     has_sorted_keys: bool,
     ours: impl FnMut(Slices<'_, u32>) -> warpwise::Result<()>,
 ) -> Result<Row> {
-    let keys: Vec<u32> = race.keys.generate(race.len, StandardUniform);
+    let keys: Vec<u32> = keys.generate(race.len, StandardUniform);
     let indices: Vec<u32> = (0..race.len as u32).into_par_iter().collect();
     let pair = |index: u32| (keys.get(index as usize), index);
     race.run((&keys, &indices), race.len * usize::from(has_sorted_keys), ours, |sorted, indices| {

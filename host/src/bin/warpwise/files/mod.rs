@@ -3,9 +3,9 @@
 mod binary;
 mod blocks;
 mod cell;
-mod input;
+pub mod input;
 mod layout;
-mod npy;
+pub mod npy;
 mod output;
 mod rows;
 mod text;

@@ -68,7 +68,7 @@ pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
     }
 }
 
-fn read_header(head: &mut &[u8]) -> Result<NpyHeader> {
+pub fn read_header(head: &mut &[u8]) -> Result<NpyHeader> {
     ensure!(head.starts_with(MAGIC), "this is not a .npy file: it does not start as one does");
     // The version says how many bytes give the length of the text.
     let text_start = if head.get(MAGIC.len()) == Some(&1) { 10 } else { 12 };
