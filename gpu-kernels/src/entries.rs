@@ -7,7 +7,9 @@ use crate::kernels::sort::{self, finish::finish, passes::passes, tiny::tiny};
 use crate::kernels::{cells, histogram};
 use crate::key::{Interval, Recoding};
 use crate::monoid::{Max, Sum};
-use crate::tuning::{SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS, SWEEP_MAX_THREADS, Shape};
+use crate::tuning::{
+    SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS, SWEEP_MAX_THREADS, Shape, merge_run, partition_rows,
+};
 use crate::{entry, scan_and_reduce, segmented_and_by_key, select_kernel};
 
 macro_rules! operators {
@@ -66,7 +68,9 @@ macro_rules! sort {
             tiny::<$key, $value>(params)
         });
         entry!(concat!("sort_finish_", $name), |params: sort::Params| {
-            finish::<$key, $value>(params)
+            const RUN: usize = merge_run(size_of::<$key>(), size_of::<$value>());
+            const ROWS: usize = partition_rows(size_of::<$key>(), size_of::<$value>());
+            finish::<$key, $value, RUN, ROWS>(params)
         });
     };
 }

@@ -1,8 +1,8 @@
 //! Every supported order, as the order of unsigned integers.
 
-use bytemuck::{Pod, Zeroable};
+use core::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::intrinsics::bits::byte_permute;
+use bytemuck::{Pod, Zeroable};
 
 /// A one-to-one map from a number's bits to an unsigned key.
 ///
@@ -34,6 +34,12 @@ impl Recoding {
         // The total order of IEEE 754 starts with the negative NaNs; wrap them round to the end.
         let negative_nans: u64 = (1 << fraction_bits) - 1;
         Self { flip_negative: sign - 1, flip: sign, offset: negative_nans.wrapping_neg() }
+    }
+
+    /// The same order, except that negative NaNs come first. Each bit of a key is then the same
+    /// bit of its number, or the complement.
+    pub const fn bitwise(self) -> Self {
+        Self { offset: 0, ..self }
     }
 
     /// The opposite order.
@@ -71,8 +77,17 @@ impl Interval {
     }
 }
 
-/// An unsigned integer that is sorted a byte at a time.
-pub trait Key: Pod + Ord {
+/// An unsigned integer that stands for a number in a sort or a comparison.
+pub trait Key:
+    Pod
+    + Ord
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+{
+    /// Its width.
+    const BITS: u32 = 8 * size_of::<Self>() as u32;
     /// The key that sorts first.
     const FIRST: Self;
     /// The key that sorts last.
@@ -82,8 +97,6 @@ pub trait Key: Pod + Ord {
     fn encode(self, recoding: Recoding) -> Self;
     /// The bits of the number with this key.
     fn decode(self, recoding: Recoding) -> Self;
-    /// The byte at `place`, counted from the least significant.
-    fn digit(self, place: u32) -> u32;
     /// The key as the widest integer.
     fn widen(self) -> u64;
     /// The low bits of `wide`.
@@ -96,8 +109,6 @@ pub trait Key: Pod + Ord {
     fn scale_integer(self, scale: f64) -> u32;
     /// How far it lies above `least`.
     fn minus(self, least: Self) -> Self;
-    /// It, with its lowest `count` bits taken from `fill`. `count` is less than its width.
-    fn with_low_bits(self, count: u32, fill: Self) -> Self;
     /// The zeros above its highest one.
     fn leading_zeros(self) -> u32;
     /// Its top 32 bits, after a shift to the left.
@@ -141,11 +152,6 @@ macro_rules! recode {
         }
 
         #[inline(always)]
-        fn with_low_bits(self, count: u32, fill: Self) -> Self {
-            self & Self::MAX << count | fill & !(Self::MAX << count)
-        }
-
-        #[inline(always)]
         fn leading_zeros(self) -> u32 {
             self.leading_zeros()
         }
@@ -173,21 +179,10 @@ macro_rules! recode {
 
 impl Key for u32 {
     recode!(u32, i32, f32);
-
-    #[inline(always)]
-    fn digit(self, place: u32) -> u32 {
-        // Byte 4 is a zero, which fills the three upper bytes.
-        byte_permute(self, 0, 0x4440 | place)
-    }
 }
 
 impl Key for u64 {
     recode!(u64, i64, f64);
-
-    #[inline(always)]
-    fn digit(self, place: u32) -> u32 {
-        byte_permute(self as u32, (self >> 32) as u32, place) & 0xff
-    }
 }
 
 #[cfg(test)]

@@ -114,6 +114,14 @@ slice!(
     SharedSlice, Shared, u32
 );
 
+impl<T> SharedSlice<T> {
+    /// Its start and its length.
+    #[inline(always)]
+    pub(crate) fn raw_parts(self) -> (Shared<T>, u32) {
+        (self.start, self.len)
+    }
+}
+
 /// Declares arrays in shared memory, each as a [`SharedSlice`] of that name.
 ///
 /// All threads of a block get the same array from one declaration, however often they pass it.

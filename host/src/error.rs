@@ -176,6 +176,18 @@ pub enum Error {
         len: usize,
     },
 
+    /// A sort's range of bits does not lie within its keys.
+    #[error("the bits {start}..{end} do not lie within a key of {key_bits} bits")]
+    #[non_exhaustive]
+    BadBits {
+        /// The range's first bit.
+        start: u32,
+        /// The bit after its last.
+        end: u32,
+        /// The width of a key.
+        key_bits: u32,
+    },
+
     /// An argument belongs to another stream than the plan or slice that it is given to.
     #[error("{argument} belongs to another stream; move its buffer with `Buffer::move_to`")]
     #[non_exhaustive]

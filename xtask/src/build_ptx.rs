@@ -11,7 +11,7 @@ use xshell::Shell;
 const OTHER_CRATES: [&str; 2] = ["examples/kernels", "tests/kernels"];
 const SHIPPED_DIR: &str = "host/ptx";
 /// Every program that uses warpwise embeds all of the shipped PTX.
-const SHIPPED_BUDGET: usize = 6_000_000;
+const SHIPPED_BUDGET: usize = 7_000_000;
 
 /// The path and content of each PTX file.
 type Files = BTreeMap<PathBuf, String>;

@@ -1,17 +1,17 @@
-//! A stable counting sort by one byte, in which each warp has a stretch of the items.
+//! A stable counting sort by one digit, in which each warp has a stretch of the items.
 
 use super::MAX_WARPS;
 use crate::Block;
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::tuning::DIGITS;
+use crate::tuning::RADIX;
 pub use crate::warp::Cursors;
 use crate::warp::Ranking;
 
-/// For each warp and digit: first a count, then the next free place.
+/// For each warp and digit: first a count, then the next free rank.
 ///
 /// Warps `clear` and `count`. Behind a barrier, one thread for each digit takes its `total` and
-/// says where to `start_at`. Behind another, warps take their places from a `ranking`.
+/// says where to `start_at`. Behind another, warps take their ranks from a `ranking`.
 #[derive(Clone, Copy)]
 pub struct DigitCursors {
     block: Block,
@@ -21,7 +21,7 @@ pub struct DigitCursors {
 impl DigitCursors {
     /// # Safety
     /// `all` is aligned for vectors, and has room for each warp. The methods are called in the
-    /// order above, with digits below [`DIGITS`].
+    /// order above, with digits below [`RADIX`].
     #[inline(always)]
     pub unsafe fn new(block: Block, all: Shared<Cursors>) -> Self {
         Self { block, all }
@@ -35,7 +35,7 @@ impl DigitCursors {
 
     #[inline(always)]
     pub fn clear(self) {
-        for step in 0..DIGITS as u32 / 4 / WARP_SIZE {
+        for step in 0..RADIX as u32 / 4 / WARP_SIZE {
             // SAFETY: the warp's own cursors are in bounds.
             unsafe {
                 self.own().cast::<[u32; 4]>().at(step * WARP_SIZE + lane_id()).write_vector([0; 4])

@@ -141,6 +141,20 @@ impl Block {
         items: SharedSlice<T>,
         compare: impl Fn(&T, &T) -> Ordering,
     ) {
+        // SAFETY: a slice is in bounds.
+        unsafe { self.sort_shared_by(items.raw_parts(), compare) }
+    }
+
+    /// [`Self::sort_slice_by`], of a start and a length.
+    ///
+    /// # Safety
+    /// The items are in bounds.
+    #[inline(always)]
+    pub(crate) unsafe fn sort_shared_by<T: Pod>(
+        self,
+        items: (Shared<T>, u32),
+        compare: impl Fn(&T, &T) -> Ordering,
+    ) {
         network::sort(items, (thread_rank(), block_threads()), || self.sync(), compare);
     }
 

@@ -6,7 +6,7 @@ use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, LINE_BYTES, Shared};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{FULL_MASK, WARP_SIZE, lane_id, warp_id, warp_vote_ballot};
-use crate::tuning::DIGITS;
+use crate::tuning::RADIX;
 
 /// Rows of a run that a warp has in flight.
 const BATCH: u32 = 4;
@@ -38,7 +38,7 @@ pub struct Run {
 /// be read in `sorted` and written in `output`.
 #[inline(always)]
 pub unsafe fn write_runs<T: Pod>(
-    runs: Shared<[Run; DIGITS]>,
+    runs: Shared<[Run; RADIX]>,
     sorted: Shared<T>,
     share: u32,
     output: Global<T>,
@@ -51,7 +51,7 @@ pub unsafe fn write_runs<T: Pod>(
         (start..place_at(warp_id() + 1).min(run.end.into()), run.shift)
     };
     // The bound is opaque so that LLVM, too, leaves the loop rolled.
-    for group in 0..opaque(DIGITS as u32 / WARP_SIZE) {
+    for group in 0..opaque(RADIX as u32 / WARP_SIZE) {
         no_unroll();
         let (candidate, _) = own_part(group * WARP_SIZE + lane_id());
         let mut pending = warp_vote_ballot(FULL_MASK, candidate.start < candidate.end);

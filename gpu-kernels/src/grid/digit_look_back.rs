@@ -11,12 +11,12 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use crate::Atomic;
 use crate::intrinsics::memory::Global;
-use crate::tuning::DIGITS;
+use crate::tuning::RADIX;
 
 const STAGE_SHIFT: u32 = 56;
 
 /// The states of one tile. All are 0 before the first pass.
-pub type States = [u64; DIGITS];
+pub type States = [u64; RADIX];
 
 /// One thread's part in the look-back for its digit.
 pub struct DigitLookBack {

@@ -204,10 +204,6 @@ pointer!(
     /// A pointer into this block's shared memory.
     Shared, ".shared", u32, reg32
 );
-pointer!(
-    /// A pointer into either.
-    Generic, "", u64, reg64
-);
 
 // SAFETY: a transparent `u64`.
 unsafe impl<T> Zeroable for Global<T> {}
@@ -227,12 +223,6 @@ impl<T> Global<T> {
         self.address & (access_bytes(size_of::<T>()) as u64 - 1) == 0
     }
 
-    /// The same item, by a pointer that could also be shared. Global addresses are generic ones.
-    #[inline(always)]
-    pub const fn generic(self) -> Generic<T> {
-        Generic::new(self.address)
-    }
-
     /// Starts moving the cache line at this address into L2.
     ///
     /// # Safety
@@ -240,19 +230,6 @@ impl<T> Global<T> {
     #[inline(always)]
     pub unsafe fn prefetch(self) {
         ptx!("prefetch.global.L2 [{}];", in(reg64) self.address);
-    }
-}
-
-impl<T> Shared<T> {
-    /// The same item, by a pointer that could also be global.
-    #[inline(always)]
-    pub fn generic(self) -> Generic<T> {
-        let address;
-        // SAFETY: converts an address without using it.
-        unsafe {
-            ptx!("cvta.shared.u64 {}, {};", out(reg64) address, in(reg64) u64::from(self.address))
-        };
-        Generic::new(address)
     }
 }
 

@@ -46,6 +46,20 @@ pub unsafe fn sync_threads() {
     gpu_only!(nvptx::_syncthreads())
 }
 
+/// [`sync_threads`], which also tells whether `predicate` holds in any thread.
+///
+/// # Safety
+/// Every thread of the block makes this same call.
+#[inline(always)]
+pub unsafe fn sync_threads_or(predicate: bool) -> bool {
+    let mut holds = u32::from(predicate);
+    ptx!(
+        "{{ .reg .pred p; setp.ne.b32 p, {0}, 0; bar.red.or.pred p, 0, p; selp.b32 {0}, 1, 0, p; }}",
+        inout(reg32) holds
+    );
+    holds != 0
+}
+
 /// Suspends this thread for about this long.
 #[inline(always)]
 pub fn nanosleep(nanoseconds: u32) {

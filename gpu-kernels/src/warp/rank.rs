@@ -3,12 +3,12 @@
 use crate::intrinsics::bits::{and3, complement_if_zero, opaque};
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::warp::{FULL_MASK, lane_id, sync_warp, warp_vote_ballot};
-use crate::tuning::DIGITS;
+use crate::tuning::RADIX;
 
-/// For each digit, the next free place.
-pub type Cursors = [u32; DIGITS];
+/// For each digit, the next free rank.
+pub type Cursors = [u32; RADIX];
 
-/// Hands out places to a warp's items: by digit, and within a digit in the order they come.
+/// Hands out ranks to a warp's items: by digit, and within a digit in the order they come.
 pub struct Ranking {
     cursors: Shared<Cursors>,
     /// All ones, in a form that ptxas cannot fold away.
@@ -23,12 +23,12 @@ impl Ranking {
         Self { cursors, all_lanes: warp_vote_ballot(FULL_MASK, true) }
     }
 
-    /// Takes the next place for each lane's `digit`. Lanes with one digit take theirs in lane order.
+    /// Takes the next rank for each lane's `digit`. Lanes with one digit take theirs in lane order.
     ///
     /// # Safety
-    /// The whole warp calls this, and `digit < DIGITS`.
+    /// The whole warp calls this, and `digit < RADIX`.
     #[inline(always)]
-    pub unsafe fn take_place(&self, digit: u32) -> u32 {
+    pub unsafe fn next_rank(&self, digit: u32) -> u32 {
         // Eight votes beat `match.any` unless the warp holds very few digits.
         let agree = |bit: u32| {
             let tested = opaque(digit & (1 << bit));
@@ -39,13 +39,13 @@ impl Ranking {
         let peers = and3(peers, agree(5), agree(6)) & agree(7);
 
         let cursor = self.cursors.item(digit);
-        let place = cursor.read() + (peers & !(FULL_MASK << lane_id())).count_ones();
+        let rank = cursor.read() + (peers & !(FULL_MASK << lane_id())).count_ones();
         sync_warp(FULL_MASK);
         let is_last_peer = peers & (FULL_MASK << 1 << lane_id()) == 0;
         if is_last_peer {
-            cursor.write(place + 1);
+            cursor.write(rank + 1);
         }
         sync_warp(FULL_MASK);
-        place
+        rank
     }
 }

@@ -38,6 +38,7 @@ impl Warp {
         items: SharedSlice<T>,
         compare: impl Fn(&T, &T) -> Ordering,
     ) {
-        network::sort(items, (lane_id(), WARP_SIZE), || self.sync(), compare);
+        // SAFETY: a slice is in bounds.
+        unsafe { network::sort(items.raw_parts(), (lane_id(), WARP_SIZE), || self.sync(), compare) }
     }
 }

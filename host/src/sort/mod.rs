@@ -4,10 +4,11 @@ mod pipeline;
 mod tiling;
 
 use std::marker::PhantomData;
+use std::ops::RangeBounds;
 
 pub(crate) use pipeline::Pipeline;
 use warpwise_kernels::kernels::Global;
-use warpwise_kernels::kernels::sort::Items;
+use warpwise_kernels::kernels::sort::{Items, Route};
 
 use crate::{Element, Error, Result, Slice, SliceMut, Stream};
 
@@ -47,6 +48,36 @@ impl Index for u64 {}
 impl Sealed for u64 {
     const MAX_LEN: u64 = u64::MAX;
     const ONE: Self = 1;
+}
+
+/// The methods that every sort plan has.
+macro_rules! sort_settings {
+    () => {
+        /// Makes later sorts compare only these bits of each key, counted from the least
+        /// significant, as CUB's `begin_bit` and `end_bit` do. Keys that agree in them keep their
+        /// order, and all keep their other bits. At first, and after `..`, every bit counts.
+        ///
+        /// The bits are those of the number, except that the sign bit is inverted, and so is every
+        /// other bit of a negative float. There is no need to leave out bits that never vary.
+        ///
+        /// # Errors
+        /// [`Error::BadBits`], which leaves the plan as it was.
+        pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
+            self.pipeline.set_bits(bits)
+        }
+
+        /// For warpwise's own tests; not a stable interface.
+        #[doc(hidden)]
+        pub fn route(&self) -> Result<Route> {
+            self.pipeline.route()
+        }
+
+        /// For warpwise's own tests; not a stable interface.
+        #[doc(hidden)]
+        pub fn prefer_passes(&mut self, passes: u32) {
+            self.pipeline.preferred_passes = passes;
+        }
+    };
 }
 
 /// A reusable plan that sorts keys.
@@ -109,6 +140,8 @@ impl<K: Element> Sort<K> {
         let keys = keys.into();
         self.run(Slice::new(keys.span), keys, order)
     }
+
+    sort_settings!();
 }
 
 /// A reusable plan that sorts keys, and moves a value along with each. It is stable.
@@ -173,6 +206,8 @@ impl<K: Element, V: Element> SortPairs<K, V> {
         let (keys, values) = (keys.into(), values.into());
         self.run(Slice::new(keys.span), Slice::new(values.span), keys, values, order)
     }
+
+    sort_settings!();
 }
 
 /// A reusable plan that finds the indices which would sort some keys. It is stable.
@@ -216,4 +251,6 @@ impl<K: Element, I: Index> Argsort<K, I> {
         // SAFETY: both hold `len` items on this stream and are apart; there are two copies of keys.
         unsafe { self.pipeline.queue(len, input, output, order) }
     }
+
+    sort_settings!();
 }

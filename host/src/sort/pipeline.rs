@@ -1,22 +1,19 @@
 //! The sort pipeline: a histogram, the passes and a finish; or one launch for a tiny input.
 
 use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
 
 use bytemuck::bytes_of;
-use warpwise_kernels::kernels::sort::{Control, Items, Params, States, most_windows};
-use warpwise_kernels::tuning::{
-    HISTOGRAM_BLOCKS, HISTOGRAM_BUSY_WARPS, HISTOGRAM_THREADS, Shape, WARP_SIZE,
-};
+use warpwise_kernels::kernels::sort::segments::Lists;
+use warpwise_kernels::kernels::sort::{Control, Items, Mark, Params, Route, States, most_marks};
+use warpwise_kernels::key::Recoding;
 
 use super::Order;
 use super::tiling::Tiling;
 use crate::backend::Function;
 use crate::ptx::ItemKernels;
-use crate::scratch::Scratch;
-use crate::{Element, Error, Launch, Result, Stream};
-
-/// A block of the histogram counts in 32 bits.
-const HISTOGRAM_BLOCK_LIMIT: usize = 1 << 31;
+use crate::scratch::{Scratch, as_item};
+use crate::{Element, Error, Result, Stream};
 
 #[derive(Clone, Copy, Debug)]
 struct Partitioners {
@@ -34,13 +31,20 @@ pub struct Pipeline<K> {
     partitioners: Option<Partitioners>,
     tiling: Tiling,
     capacity: usize,
-    /// The control block, the look-back states, the starts of windows, spare keys, spare values,
-    /// and a home for the keys.
-    scratch: Scratch<6>,
+    /// The bits of a key that decide its order.
+    bits: u64,
+    /// See [`Params::preferred_passes`].
+    pub preferred_passes: u32,
+    /// The control block, the marks, five lists for segments, the alternate keys and values, and an
+    /// output for keys that have none. The last list also holds the look-back states.
+    scratch: Scratch<10>,
     keys: PhantomData<K>,
 }
 
 impl<K: Element> Pipeline<K> {
+    const KEY_BITS: u32 = 8 * size_of::<K>() as u32;
+    const ALL_BITS: u64 = u64::MAX >> (u64::BITS - Self::KEY_BITS);
+
     /// `value_bytes` is 0, 4 or 8. `key_copies` is 1, or 2 for sorts whose keys have no output.
     pub fn new(
         stream: &Stream,
@@ -52,11 +56,16 @@ impl<K: Element> Pipeline<K> {
         Error::check_limit("a sort", capacity, tiling.max_len())?;
         let finish = tiling.finish();
         let key_bytes = capacity * size_of::<K>();
+        let [segments, spans, windows, splitters, counts] =
+            Lists::sizes(capacity, size_of::<K>(), finish.window_capacity);
         let sizes = [
             size_of::<Control>(),
-            tiling.most_tiles(capacity) * size_of::<States>(),
-            most_windows(capacity, finish.window_capacity, finish.launch.grid[0])
-                * size_of::<u64>(),
+            most_marks(capacity, finish.window_capacity, finish.launch.grid[0]) * size_of::<Mark>(),
+            segments,
+            spans,
+            windows,
+            splitters,
+            counts.max(tiling.most_tiles(capacity) * size_of::<States>()),
             key_bytes,
             capacity * value_bytes,
             key_bytes * (key_copies - 1),
@@ -80,6 +89,8 @@ impl<K: Element> Pipeline<K> {
             partitioners,
             tiling,
             capacity,
+            bits: Self::ALL_BITS,
+            preferred_passes: 0,
             scratch,
             keys: PhantomData,
         })
@@ -87,6 +98,30 @@ impl<K: Element> Pipeline<K> {
 
     pub fn stream(&self) -> &Stream {
         self.scratch.stream()
+    }
+
+    pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
+        let start = match bits.start_bound() {
+            Bound::Included(&first) => first,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match bits.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => Self::KEY_BITS,
+        };
+        if start > end || end > Self::KEY_BITS {
+            return Err(Error::BadBits { start, end, key_bits: Self::KEY_BITS });
+        }
+        self.bits = ((1u128 << end) - (1 << start)) as u64;
+        Ok(())
+    }
+
+    /// Waits for the route of the last sort that was not tiny.
+    pub fn route(&self) -> Result<Route> {
+        let control = as_item::<Control>(self.scratch.regions()[0]).to_vec()?;
+        Ok(Route::of(&control[0]))
     }
 
     /// Null input values stand for the keys' indices, and null output keys are not wanted.
@@ -105,25 +140,28 @@ impl<K: Element> Pipeline<K> {
         if len == 0 {
             return Ok(());
         }
-        let [control, states, window_starts, spare_keys, spare_values, key_home] =
-            self.scratch.regions();
+        let [control, marks, lists @ .., alternate_keys, alternate_values, output_keys] =
+            self.scratch.regions().map(|region| region.pointer::<()>());
+        let [.., states] = lists;
+        let histogram = self.tiling.histogram(len);
         let (passes, finish) = (self.tiling.passes(len), self.tiling.finish());
         let wants_keys = !output.keys.is_null();
         let params = Params {
             input,
-            home: if wants_keys { output } else { Items { keys: key_home.pointer(), ..output } },
-            spare: Items { keys: spare_keys.pointer(), values: spare_values.pointer() },
+            output: if wants_keys { output } else { Items { keys: output_keys, ..output } },
+            alternate: Items { keys: alternate_keys, values: alternate_values },
             len: len as u64,
-            recoding: match order {
-                Order::Ascending => K::DESCRIPTION.ascending,
-                Order::Descending => K::DESCRIPTION.ascending.reversed(),
-            },
+            recoding: self.recoding(order),
+            bits: self.bits,
+            preferred_passes: self.preferred_passes,
+            samples: histogram.samples,
             window_capacity: finish.window_capacity,
             finishers: finish.launch.grid[0],
             wants_keys: wants_keys.into(),
-            control: control.pointer(),
-            states: states.pointer(),
-            window_starts: window_starts.pointer(),
+            control: control.cast(),
+            states: states.cast(),
+            marks: marks.cast(),
+            lists: Lists::new(lists),
             tiles: passes.tiles as u32,
         };
         // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
@@ -135,16 +173,17 @@ impl<K: Element> Pipeline<K> {
             return launch(self.tiny, shape);
         }
         let kernels = self.partitioners.expect("the capacity is not tiny");
-        launch(kernels.histogram, self.histogram_launch(len))?;
+        launch(kernels.histogram, histogram.launch)?;
         launch(if passes.is_short { kernels.short } else { kernels.long }, passes.launch)?;
         launch(kernels.finish, finish.launch)
     }
 
-    fn histogram_launch(&self, len: usize) -> Launch {
-        let tiles = len
-            .div_ceil(Shape::histogram(size_of::<K>()).tile_len(HISTOGRAM_BUSY_WARPS * WARP_SIZE));
-        let resident = self.stream().device().info().multiprocessors * HISTOGRAM_BLOCKS as usize;
-        let blocks = tiles.min(resident).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT));
-        Launch::linear(blocks as u32, HISTOGRAM_THREADS)
+    fn recoding(&self, order: Order) -> Recoding {
+        let whole = K::DESCRIPTION.ascending;
+        let ascending = if self.bits == Self::ALL_BITS { whole } else { whole.bitwise() };
+        match order {
+            Order::Ascending => ascending,
+            Order::Descending => ascending.reversed(),
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! How a sort divides its input among blocks.
 
-use warpwise_kernels::kernels::sort::{finish, passes, sweep, tiny};
+use warpwise_kernels::kernels::sort::{census, finish, histogram, passes, sweep, tiny};
 use warpwise_kernels::tuning::{
-    FINISH_BLOCKS, FINISH_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_MAX_THREADS, SHORT_SWEEP_ROWS,
-    STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, SWEEP_PAIRED_WAVES, Shape,
-    TINY_BLOCKS, TINY_THREADS, WARP_SIZE,
+    CENSUS_SHARE, FINISH_BLOCKS, FINISH_THREADS, HISTOGRAM_BUSY_WARPS,
+    HISTOGRAM_STATIC_SHARED_BYTES, HISTOGRAM_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_MAX_THREADS,
+    SHORT_SWEEP_ROWS, STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS,
+    SWEEP_PAIRED_ITEM_BYTES, SWEEP_PAIRED_WAVES, Shape, TINY_BLOCKS, TINY_THREADS, WARP_SIZE,
 };
 
 use crate::{DeviceInfo, Launch};
@@ -14,6 +15,9 @@ const RESERVED_SHARED_BYTES: usize = 1024;
 /// With less than this for each, blocks of the finish do not share a multiprocessor.
 const FINISH_MIN_SHARED_BYTES: usize = 64 << 10;
 
+/// A block of the histogram counts in 32 bits.
+const HISTOGRAM_BLOCK_LIMIT: usize = 1 << 31;
+
 /// The shapes of a sort's launches on one device.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
@@ -22,6 +26,13 @@ pub struct Tiling {
     multiprocessors: usize,
     /// Of one block, for the launch to ask for.
     shared_bytes: usize,
+}
+
+/// The launch of the histogram of one input.
+#[derive(Clone, Copy, Debug)]
+pub struct Histogram {
+    pub samples: u32,
+    pub launch: Launch,
 }
 
 /// The launch of the passes over one input.
@@ -54,6 +65,22 @@ impl Tiling {
             .then(|| Launch::linear(blocks as u32, TINY_THREADS).with_shared_bytes(shared_bytes()))
     }
 
+    pub fn histogram(self, len: usize) -> Histogram {
+        let extra_static = HISTOGRAM_STATIC_SHARED_BYTES - STATIC_SHARED_BYTES;
+        // Each pair of samples then stands for one key in a bucket.
+        let wanted = len.isqrt();
+        let (samples, table_bytes) = census::size(wanted, self.shared_bytes - extra_static);
+
+        let census_blocks = histogram::census_blocks(self.key_bytes) as usize;
+        let tile = Shape::histogram(self.key_bytes).tile_len(HISTOGRAM_BUSY_WARPS * WARP_SIZE);
+        let is_spared = self.multiprocessors >= CENSUS_SHARE * census_blocks;
+        let most = self.multiprocessors - if is_spared { census_blocks } else { 0 };
+        let blocks = len.div_ceil(tile).min(most).max(len.div_ceil(HISTOGRAM_BLOCK_LIMIT));
+        let launch = Launch::linear((census_blocks + blocks) as u32, HISTOGRAM_THREADS)
+            .with_shared_bytes(table_bytes.max(histogram::SHARED_BYTES));
+        Histogram { samples, launch }
+    }
+
     pub fn finish(self) -> Finish {
         let blocks = if self.shared_bytes_of(FINISH_BLOCKS) < FINISH_MIN_SHARED_BYTES {
             1
@@ -64,7 +91,7 @@ impl Tiling {
         let window_capacity = finish::capacity(most, self.key_bytes, self.value_bytes);
         let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
         let launch = Launch::linear(blocks * self.multiprocessors as u32, FINISH_THREADS);
-        Finish { window_capacity, launch: launch.with_shared_bytes(wanted.min(most)) }
+        Finish { window_capacity, launch: launch.with_shared_bytes(wanted) }
     }
 
     /// What each of `blocks` can have, on one multiprocessor.
@@ -79,19 +106,17 @@ impl Tiling {
         let is_short = len <= self.longest_short();
         let (rows, most) = (self.rows(is_short), self.most_threads(is_short));
         let waves = len.div_ceil(self.multiprocessors * rows * most as usize).max(1);
-        let is_paired = !is_short && SWEEP_PAIRED_WAVES.contains(&waves) && self.can_pair();
+        let fills_pairs =
+            len >= 2 * waves * self.multiprocessors * rows * SWEEP_MIN_THREADS as usize;
+        let is_paired =
+            !is_short && SWEEP_PAIRED_WAVES.contains(&waves) && fills_pairs && self.can_pair();
         let resident = self.multiprocessors << u32::from(is_paired);
         let threads = len.div_ceil(waves * resident * rows) as u32;
         let threads = threads.next_multiple_of(WARP_SIZE).max(SWEEP_MIN_THREADS);
         let tiles = len.div_ceil(rows * threads as usize);
-        // So few tiles are of the smallest size, and three fit a multiprocessor.
-        let is_one_wave = is_paired && tiles <= self.multiprocessors * 13 / 4;
-        let blocks = if is_one_wave { tiles } else { tiles.min(resident) };
-        let launch = Launch::linear(blocks as u32, threads).with_shared_bytes(sweep::shared_bytes(
-            threads,
-            rows,
-            self.item_bytes(),
-        ));
+        let shared_bytes = sweep::shared_bytes(threads, rows, self.item_bytes());
+        let launch =
+            Launch::linear(tiles.min(resident) as u32, threads).with_shared_bytes(shared_bytes);
         Passes { is_short, tiles, launch }
     }
 
@@ -117,7 +142,9 @@ impl Tiling {
 
     fn can_pair(self) -> bool {
         let threads = SWEEP_MAX_THREADS / 2;
-        sweep::shared_bytes(threads, self.rows(false), self.item_bytes()) <= self.shared_bytes_of(2)
+        self.item_bytes() <= SWEEP_PAIRED_ITEM_BYTES
+            && sweep::shared_bytes(threads, self.rows(false), self.item_bytes())
+                <= self.shared_bytes_of(2)
     }
 
     fn most_threads(self, is_short: bool) -> u32 {

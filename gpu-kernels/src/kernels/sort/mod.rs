@@ -1,33 +1,45 @@
-//! Stable radix sort by bytes, in three launches.
+//! Stable radix sort, in three launches.
 //!
-//! 1. [`histogram`] counts every byte of the keys, and makes a `plan` from the counts.
-//! 2. [`passes`] partitions by each byte of the plan, least significant first, as Onesweep does
-//!    (Adinets and Merrill, arXiv:2206.01784). It leaves out bytes that are the same in all keys.
-//! 3. If the top bytes alone divide the keys into short buckets, the plan has only those, and
-//!    [`finish`] sorts the buckets in shared memory.
+//! 1. [`histogram`] counts every digit of the keys, takes a `census` of a sample of them, and makes
+//!    a `plan` from both.
+//! 2. [`passes`] partitions by each digit of the plan, least significant first, as Onesweep does
+//!    (Adinets and Merrill, arXiv:2206.01784). The plan may leave out the low digits. Keys that
+//!    agree in the others are then a *bucket*.
+//! 3. [`finish`] sorts *windows* of whole buckets in shared memory. A bucket that is too long for
+//!    that is a *segment*, which the whole grid partitions again: see [`segments`].
 //!
-//! A [`tiny`] input takes one launch instead.
+//! The sample only chooses among routes, each of which sorts any keys. A [`tiny`] input takes one
+//! launch instead.
 
-mod by_digits;
+pub mod census;
+mod cost;
+mod digits;
 pub mod finish;
 pub mod histogram;
-mod interpolation;
+mod marks;
 pub mod passes;
 mod plan;
+mod route;
+mod sample;
+pub mod segments;
 pub mod sweep;
 pub mod tiny;
+mod writer;
 
 use bytemuck::{Pod, Zeroable};
-pub use plan::{Plan, most_windows};
+use census::Census;
+use digits::MAX_LEVELS;
+use finish::Schedule;
+pub use marks::Mark;
+pub use plan::{Finishing, Plan, most_marks};
+pub use route::Route;
+use segments::Lists;
 
 pub use crate::grid::digit_look_back::States;
 use crate::intrinsics::bits::set_word;
 use crate::intrinsics::memory::Global;
 use crate::key::Recoding;
-use crate::tuning::DIGITS;
-
-/// A number for each digit at each byte of the widest key.
-pub type PerPlace = [[u64; DIGITS]; 8];
+use crate::tuning::RADIX;
 
 /// The arguments of each kernel of a sort. Nothing else uses the memory meanwhile.
 #[repr(C)]
@@ -36,27 +48,36 @@ pub struct Params {
     /// The unsorted items. If the values are null, each is its key's index.
     pub input: Items,
     /// Where they end up. Keys and values are each their own input, or apart from all else.
-    pub home: Items,
-    /// Room for another copy.
-    pub spare: Items,
+    pub output: Items,
+    /// Room for another copy. Passes go back and forth between it and the output.
+    pub alternate: Items,
     /// The number of items.
     pub len: u64,
     /// Turns numbers into keys, and back.
     pub recoding: Recoding,
+    /// The bits of a key that decide its order. They are one run.
+    pub bits: u64,
     /// The fixed part of the scratch.
     pub control: Global<Control>,
     /// The look-back states of every tile.
     pub states: Global<States>,
-    /// Room for the starts of [`most_windows`].
-    pub window_starts: Global<u64>,
+    /// Room for [`most_marks`].
+    pub marks: Global<Mark>,
+    /// Room for the work on segments.
+    pub lists: Lists,
     /// The tiles of a pass.
     pub tiles: u32,
     /// The most items that a block of [`finish`] holds.
     pub window_capacity: u32,
     /// The blocks of [`finish`].
     pub finishers: u32,
+    /// The keys in the census.
+    pub samples: u32,
     /// 0 if the sorted keys need not be written.
     pub wants_keys: u32,
+    /// A plan with so many passes wins whatever it costs, unless this is 0. Tests use it to stand in
+    /// for a wrong estimate.
+    pub preferred_passes: u32,
 }
 
 /// Keys, and a value for each unless the kernel's type for values is `()`.
@@ -69,19 +90,31 @@ pub struct Items {
 }
 
 impl Params {
-    /// Whether writing home would overwrite some input.
+    /// Whether writing the output would overwrite some input.
     #[inline(always)]
     fn is_in_place(&self) -> bool {
-        let Self { input, home, .. } = self;
-        input.keys.address() == home.keys.address()
-            || !home.values.is_null() && input.values.address() == home.values.address()
+        let Self { input, output, .. } = self;
+        input.keys.address() == output.keys.address()
+            || !output.values.is_null() && input.values.address() == output.values.address()
+    }
+
+    /// The output, or else the alternate buffer.
+    #[inline(always)]
+    fn buffer(&self, is_output: bool) -> Items {
+        // Field by field, or LLVM would index the parameters and copy them to local memory.
+        let choose = |output, alternate| if is_output { output } else { alternate };
+        Items {
+            keys: choose(self.output.keys, self.alternate.keys),
+            values: choose(self.output.values, self.alternate.values),
+        }
     }
 }
 
 impl Items {
+    /// The key and the value at `index`.
     #[inline(always)]
-    fn typed<K, V>(self) -> (Global<K>, Global<V>) {
-        (self.keys.cast(), self.values.cast())
+    fn at<K, V>(self, index: u64) -> (Global<K>, Global<V>) {
+        (self.keys.cast().at(index), self.values.cast().at(index))
     }
 }
 
@@ -89,17 +122,24 @@ impl Items {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Control {
-    /// How many keys have each digit. Zero between sorts.
-    counts: PerPlace,
-    /// How many keys have a lower digit.
-    starts: PerPlace,
+    /// How many keys have each value, in each byte of the rotated key. Zero between sorts.
+    counts: [[u64; RADIX]; 8],
+    /// For each level, where the keys with each digit start.
+    starts: [[u64; RADIX]; MAX_LEVELS],
     /// The blocks of the first launch that have ended. Zero between sorts.
     arrivals: Line,
+    /// What the first launch has found in some key. Zero between sorts.
+    surprises: Line,
     /// The tiles of all passes that have been taken.
     tickets: Line,
     /// Those that have been written.
     written: Line,
+    schedule: Schedule,
+    censuses: [Census; MAX_LEVELS],
+    /// The plan of the last sort.
     plan: Plan,
+    /// The bits of [`finish::Method`] that it has used.
+    methods: u32,
 }
 
 /// A counter with a cache line to itself.

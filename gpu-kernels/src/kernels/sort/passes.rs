@@ -1,4 +1,4 @@
-//! The sort's second launch: all of its passes, and then the search for its windows.
+//! The sort's second launch: all of its passes, and then the search at its marks.
 //!
 //! Blocks take tickets that number the tiles of all passes in order. The first tile that a block
 //! takes of a pass waits until the last pass is written. All of that belongs to running blocks, so
@@ -8,10 +8,11 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::sweep::{Leg, sweep};
-use super::{Control, Params, Plan};
+use super::digits::Digit;
+use super::sweep::{Pass, sweep};
+use super::{Control, Params, Plan, marks};
 use crate::intrinsics::memory::{Shared, field};
-use crate::intrinsics::thread::{block_dim_x, no_unroll, thread_idx_x};
+use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::key::{Key, Recoding};
 use crate::{Block, static_shared};
 
@@ -24,15 +25,13 @@ struct Progress {
     end: u32,
     /// The tiles that this block has taken of it.
     taken: u32,
-    /// The ticket's place in the pass. After the passes it numbers a group of windows, and is
+    /// The ticket's tile in the pass. After the passes it numbers a group of marks, and is
     /// marked with `SEARCH`.
     job: u32,
 }
 
 const SEARCH: u32 = 1 << 31;
-/// Keys that a search loads at once.
-const PROBES: u64 = 7;
-/// The most tiles in a pass, so that the tickets of eight stay below `SEARCH`.
+/// The most tiles in a pass, so that the tickets of nine stay below `SEARCH`.
 pub const MAX_TILES: u64 = 1 << 27;
 
 /// Runs the passes of the plan, with values unless `V` is `()`.
@@ -43,7 +42,7 @@ pub const MAX_TILES: u64 = 1 << 27;
 #[inline(always)]
 pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(params: Params) {
     let block = Block::of_at_most::<THREADS, 1>();
-    let (progress, leg) = (static_shared!(progress: Progress), static_shared!(leg: Leg));
+    let (progress, pass) = (static_shared!(progress: Progress), static_shared!(pass: Pass));
     if thread_idx_x() == 0 {
         progress.write(Progress::zeroed());
     }
@@ -57,7 +56,7 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
         if thread_idx_x() == 0 {
             let mut now = progress.read();
             if ticket >= now.end {
-                now = enter_pass(&params, plan.read(), ticket, now, leg);
+                now = enter_pass::<K>(&params, plan.read(), ticket, now, pass);
             }
             progress.write(Progress {
                 taken: now.taken + 1,
@@ -68,8 +67,8 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
         block.sync();
         let job = field!(progress, Progress, job).read();
         if job < SEARCH {
-            sweep::<K, V, ROWS>(block, &params, leg, job);
-        } else if !find_window_starts::<K>(&params, plan.read(), job - SEARCH) {
+            sweep::<K, V, ROWS>(block, &params, pass, job);
+        } else if !marks::find::<K>(block, &params, plan.read(), job - SEARCH) {
             return;
         }
     }
@@ -80,19 +79,19 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
 /// # Safety
 /// Thread 0 calls this, behind a barrier that follows those tiles.
 #[inline(always)]
-unsafe fn enter_pass(
+unsafe fn enter_pass<K>(
     params: &Params,
     plan: Plan,
     ticket: u32,
     last: Progress,
-    leg: Shared<Leg>,
+    entered: Shared<Pass>,
 ) -> Progress {
     let (passes, written) =
         (plan.passes(), field!(params.control, Control, written).item(0).atomic());
     let pass = ticket.checked_div(params.tiles).unwrap_or(0).min(passes);
     let (first, is_search) = (pass * params.tiles, pass == passes);
     // The end of the launch orders the last pass, unless a search follows it.
-    let is_awaited = |end: u32| end < passes * params.tiles || plan.stride != 0;
+    let is_awaited = |end: u32| end < passes * params.tiles || plan.has_marks();
     if last.taken > 0 && is_awaited(last.end) {
         written.fetch_add(last.taken, Release);
     }
@@ -102,53 +101,18 @@ unsafe fn enter_pass(
     }
     let (is_last, recodes) = (pass == passes - 1, params.recoding != Recoding::UNSIGNED);
     let mut to = plan.items_after(params, pass + 1);
-    if is_last && plan.windows == 0 && params.wants_keys == 0 {
+    if is_last && !plan.sorts_windows() && params.wants_keys == 0 {
         to.keys = Zeroable::zeroed();
     }
-    leg.write(Leg {
+    let level = plan.level(pass);
+    entered.write(Pass {
         from: plan.items_after(params, pass),
         to,
-        pass,
-        place: plan.place(pass),
+        digit: Digit::new::<K>(params.bits, plan.phase, level),
+        number: pass as u16,
+        level: level as u16,
         encodes: (recodes && pass == 0).into(),
         decodes: (recodes && is_last).into(),
     });
     Progress { first, end: first + params.tiles, ..Progress::zeroed() }
-}
-
-/// Finds the start of a window with each thread. Returns false if `group` is past the last window.
-///
-/// # Safety
-/// All passes are written.
-#[inline(always)]
-unsafe fn find_window_starts<K: Key>(params: &Params, plan: Plan, group: u32) -> bool {
-    if plan.stride == 0 || group * block_dim_x() >= plan.windows {
-        return false;
-    }
-    let window = group * block_dim_x() + thread_idx_x();
-    if window >= plan.windows {
-        return true;
-    }
-    let keys = plan.items_after(params, plan.passes()).keys.cast::<K>();
-    let bucket =
-        |index: u64| keys.at(index).read().encode(params.recoding).widen() >> (8 * plan.place(0));
-    let mut start = u64::from(window) * u64::from(plan.stride);
-    if window > 0 {
-        // Steps past the bucket of the key before, with growing steps and then shrinking ones.
-        let before = bucket(start - 1);
-        let is_same =
-            |index: u64| (bucket(index.min(params.len - 1)) == before) & (index < params.len);
-        let mut step = (PROBES + 1).pow(2);
-        let mut is_galloping = true;
-        while step > 0 {
-            no_unroll();
-            let same =
-                (1..=PROBES).filter(|probe| is_same(start + probe * step - 1)).count() as u64;
-            start += same * step;
-            is_galloping &= same == PROBES;
-            step = if is_galloping { step * (PROBES + 1) } else { step / (PROBES + 1) };
-        }
-    }
-    plan.window_starts.at(window.into()).write(start);
-    true
 }

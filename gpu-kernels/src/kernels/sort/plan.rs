@@ -1,176 +1,233 @@
-//! Choosing a sort's route from the counts of its digits, on the device.
+//! A sort's route, which is chosen on the device.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Control, Items, Params};
-use crate::intrinsics::memory::{Global, field};
-use crate::tuning::{DIGITS, FINISH_MIN_STRIDE};
-
-/// How much longer than its estimate a bucket may be, and still fit its window.
-const MARGIN: f32 = 1.25;
-/// One block sorts a bucket that does not fit. None may be more than this part of the input.
-const LONGEST_SHARE: f32 = 1.0 / 128.0;
+use super::census::Census;
+use super::cost::{self, Candidate, Estimate};
+use super::digits::{KeyRange, shift_of};
+use super::{Items, Params};
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::warp::lane_id;
+use crate::tuning::cost::COMMON_DIGIT_SAMPLES;
+use crate::tuning::{FINISH_MIN_STRIDE, RADIX};
+use crate::{Min, Warp};
 
 /// What the later launches of a sort do.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Plan {
-    /// Where each window starts. A window is a run of whole buckets.
-    pub(super) window_starts: Global<u64>,
-    /// 0 if the passes leave the keys sorted.
-    pub(super) windows: u32,
-    /// Windows start at the first bucket from each multiple of this. 0 if the starts are those of the
-    /// digits, which the windows share equally.
+    /// A bit for each level that gets a pass.
+    pub(super) levels: u32,
+    pub(super) phase: u32,
+    /// A [`Finishing`].
+    finishing: u32,
+    /// The jobs of the finish, before any that segments make.
+    pub(super) jobs: u32,
+    /// The distance between marks. 0 if there are none, and the jobs share out the digits of the
+    /// only pass.
     pub(super) stride: u32,
-    /// A bit for each byte of the key that gets a pass.
-    pub(super) places: u32,
-    /// 1 if the first pass writes home, and 0 if it writes the spare copy.
-    starts_home: u32,
+    /// The first of those digits.
+    pub(super) first_digit: u32,
+    /// 1 if the last pass writes the output, and 0 if it writes the alternate buffer.
+    ends_in_output: u32,
 }
 
-/// The most windows in a sort of up to `len` keys.
-pub fn most_windows(len: usize, window_capacity: u32, finishers: u32) -> usize {
-    len.div_ceil(window_capacity as usize / 4).max(finishers as usize)
+/// What is left to do after the passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finishing {
+    /// The items are sorted, and in the output.
+    Nothing,
+    /// They are sorted, and in the alternate buffer.
+    Copy,
+    /// Each window's keys are probably spread evenly.
+    EvenWindows,
+    /// Each window needs a survey first.
+    AnyWindows,
+    /// Most windows are probably in order already.
+    SortedWindows,
+}
+
+/// What the exact counts of one level's digits show.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Tally {
+    /// How many keys have the commonest digit. All, if the level needs no pass.
+    pub commonest: u64,
+    /// How many have the rarest that occurs. 0 if every digit occurs, as a rare key then hides
+    /// among common ones.
+    pub rarest: u64,
+}
+
+/// What the first launch has learnt of the keys.
+pub(super) struct Findings<T, C> {
+    pub levels: u32,
+    pub range: KeyRange,
+    /// The digit that comes first at the top level of the range.
+    pub first_digit: u32,
+    /// Whether keys differ in bits that do not decide their order. A finish compares whole keys.
+    pub has_payload: bool,
+    /// Of a level.
+    pub tally: T,
+    /// Of the buckets that a level and those above it make.
+    pub census: C,
+}
+
+/// Sets of levels, with a bit for each.
+#[derive(Clone, Copy)]
+struct Levels {
+    varying: u32,
+    /// Those that vary, and may have digits that are too rare to show in the sample.
+    with_rare_digits: u32,
+}
+
+/// The most marks in a sort of up to `len` keys.
+pub fn most_marks(len: usize, window_capacity: u32, finishers: u32) -> usize {
+    len.div_ceil(window_capacity as usize / 2) + finishers as usize
 }
 
 impl Plan {
-    /// `most[place]` keys have the commonest digit at that place.
-    #[inline(always)]
-    pub(super) fn new(params: &Params, places: u32, most: impl Fn(u32) -> u64) -> Self {
-        let varying = (0..places).map(|place| u32::from(most(place) < params.len) << place).sum();
-        let (len, capacity) = (params.len as f32, params.window_capacity as f32);
-        // The longest bucket if digits are independent, and the longest there can be.
-        let (mut estimate, mut longest) = (len, len);
-        let mut lower: u32 = varying;
-        // A finish costs more than one pass, and less than two.
-        while lower.count_ones() > 2 {
-            let place = lower.ilog2();
-            lower ^= 1 << place;
-            estimate *= most(place) as f32 / len;
-            longest = longest.min(most(place) as f32);
-            let plan = Self { places: varying ^ lower, ..Self::zeroed() };
-            if plan.passes() == 1 && longest <= capacity {
-                let window_starts =
-                    field!(params.control, Control, starts).item(place.into()).cast();
-                // A small device takes several buckets at once.
-                let needed = (DIGITS as f32 * longest / capacity) as u32 + 1;
-                let windows = needed.max(params.finishers).next_power_of_two().min(DIGITS as u32);
-                return Self { window_starts, windows, ..plan };
-            }
-            let room = (capacity - MARGIN * estimate) as u32;
-            if room >= params.window_capacity / 4
-                && longest <= capacity.max(LONGEST_SHARE * len)
-                && is_even(most((lower | 1).ilog2()) as f32, len / DIGITS as f32)
-            {
-                let spread = params.len.div_ceil(params.finishers.max(1).into());
-                let stride = spread.max(FINISH_MIN_STRIDE).min(room.into()).max(1);
-                let windows = params.len.div_ceil(stride) as u32;
-                return Self {
-                    window_starts: params.window_starts,
-                    windows,
-                    stride: stride as u32,
-                    ..plan
-                };
-            }
-        }
-        Self::without_finish(params, varying)
-    }
-
-    #[inline(always)]
-    fn without_finish(params: &Params, varying: u32) -> Self {
-        let mut places = if varying == 0 { 1 } else { varying };
-        // The first pass cannot write over its own input, so one more brings the items home.
-        if params.is_in_place() && places.count_ones() % 2 == 1 {
-            places |= places + 1;
-        }
-        Self { places, starts_home: places.count_ones() % 2, ..Self::zeroed() }
-    }
-
-    #[inline(always)]
-    pub(super) fn passes(&self) -> u32 {
-        self.places.count_ones()
-    }
-
-    /// Where `window` starts, or `len` if it is past the last.
+    /// Writes the cheapest plan. Each lane prices the one whose lowest pass is at its own level.
     ///
     /// # Safety
-    /// The passes have run.
+    /// The whole warp calls this, and may write `target`.
     #[inline(always)]
-    pub(super) unsafe fn window_start(&self, window: u32, len: u64) -> u64 {
-        let step =
-            if self.stride == 0 { DIGITS as u32 >> self.windows.trailing_zeros() } else { 1 };
-        match window {
-            0 => 0,
-            _ if window < self.windows => self.window_starts.at((window * step).into()).read(),
-            _ => len,
+    pub(super) unsafe fn choose(
+        warp: Warp,
+        params: &Params,
+        findings: &Findings<impl Fn(u32) -> Tally, impl Fn(u32) -> Census>,
+        target: Global<Self>,
+    ) {
+        let level = lane_id().min(findings.levels - 1);
+        let Tally { commonest, rarest } = (findings.tally)(level);
+        let varies = commonest < params.len && lane_id() < findings.levels;
+        let is_rare =
+            rarest as f32 * (params.samples as f32) < COMMON_DIGIT_SAMPLES * params.len as f32;
+        let levels = Levels {
+            varying: warp.ballot(varies),
+            with_rare_digits: warp.ballot(varies && is_rare),
+        };
+        let (plan, cost) = Self::priced(params, findings, levels, level);
+        let is_preferred = plan.passes() == params.preferred_passes && cost.is_finite();
+        let cost = if is_preferred { 0.0 } else { cost };
+        // Positive floats have the order of their bits.
+        let bid = cost.to_bits() & !31 | lane_id();
+        if warp.reduce::<Min<u32>>(bid) == bid {
+            target.write(plan);
         }
     }
 
-    /// The byte of the key that `pass` partitions by.
+    /// The plan with a pass for each of the `varying` levels from `lowest` up, and its cost.
     #[inline(always)]
-    pub(super) fn place(&self, pass: u32) -> u32 {
-        (0..pass).fold(self.places, |places, _| places & (places - 1)).trailing_zeros()
+    fn priced(
+        params: &Params,
+        findings: &Findings<impl Fn(u32) -> Tally, impl Fn(u32) -> Census>,
+        Levels { varying, with_rare_digits }: Levels,
+        lowest: u32,
+    ) -> (Self, f32) {
+        // Equal keys get one pass too, which moves them to the output.
+        let varying = if varying == 0 { 1 << 1 } else { varying };
+        let levels = varying >> lowest << lowest;
+        let passes = levels.count_ones();
+        // The first pass cannot write over its own input.
+        let ends_in_output = !params.is_in_place() || passes.is_multiple_of(2);
+        let plan = Self {
+            levels,
+            phase: findings.range.phase,
+            ends_in_output: ends_in_output.into(),
+            ..Self::zeroed()
+        };
+        if levels == varying {
+            let copy = plan.with_marks(params, Finishing::Copy, 0.0);
+            let cost = cost::of_passes_alone(passes, ends_in_output);
+            return (if ends_in_output { plan } else { copy }, cost);
+        }
+        if varying >> lowest & 1 == 0 || findings.has_payload {
+            return (plan, f32::INFINITY);
+        }
+
+        let longest = (findings.tally)(lowest).commonest;
+        let fits = longest <= params.window_capacity.into();
+        let may_have_strays = with_rare_digits & !levels != 0;
+        let route = Candidate { lowest, passes, ends_in_output, fits, may_have_strays };
+        let Estimate { cost, bucket_len, finishing } =
+            cost::with_finish(params, findings.levels, &findings.census, route);
+        if passes > 1 || !fits {
+            return (plan.with_marks(params, finishing, bucket_len), cost);
+        }
+        // The starts of the digits serve as marks. A small device takes several digits at once.
+        let needed = (RADIX as u32 * longest as u32).div_ceil(params.window_capacity.max(1));
+        let jobs = needed.max(params.finishers).min(RADIX as u32).next_power_of_two();
+        let first_digit = if lowest == findings.range.top { findings.first_digit } else { 0 };
+        (Self { finishing: finishing as u32, jobs, first_digit, ..plan }, cost)
+    }
+
+    /// Spaces the marks so that a job's last bucket mostly fits its window, and waves are full.
+    #[inline(always)]
+    fn with_marks(self, params: &Params, finishing: Finishing, bucket_len: f32) -> Self {
+        let (len, capacity) = (params.len as f32, params.window_capacity as f32);
+        let room = capacity - bucket_len * (1.0 - bucket_len / capacity).max(0.0);
+        let waves = (len / (room * params.finishers as f32)) as u32 + 1;
+        let stride = (len / (waves as f32 * params.finishers as f32)) as u32 + 1;
+        let stride = stride.max(FINISH_MIN_STRIDE).min(params.window_capacity).max(1);
+        let jobs = params.len.div_ceil(stride.into()) as u32;
+        Self { finishing: finishing as u32, jobs, stride, ..self }
+    }
+
+    /// The number of passes.
+    #[inline(always)]
+    pub fn passes(&self) -> u32 {
+        self.levels.count_ones()
+    }
+
+    /// What follows them.
+    #[inline(always)]
+    pub fn finishing(&self) -> Finishing {
+        match self.finishing {
+            0 => Finishing::Nothing,
+            1 => Finishing::Copy,
+            2 => Finishing::EvenWindows,
+            3 => Finishing::AnyWindows,
+            _ => Finishing::SortedWindows,
+        }
+    }
+
+    /// Whether the passes leave buckets unsorted.
+    #[inline(always)]
+    pub(super) fn sorts_windows(&self) -> bool {
+        !matches!(self.finishing(), Finishing::Nothing | Finishing::Copy)
+    }
+
+    /// Whether the buckets at the marks must be sought after the passes.
+    #[inline(always)]
+    pub(super) fn has_marks(&self) -> bool {
+        self.sorts_windows() && self.stride != 0
+    }
+
+    /// The level that `pass` partitions by.
+    #[inline(always)]
+    pub(super) fn level(&self, pass: u32) -> u32 {
+        (0..pass).fold(self.levels, |levels, _| levels & (levels - 1)).trailing_zeros()
+    }
+
+    /// The low bits in which the keys of a bucket may differ.
+    #[inline(always)]
+    pub(super) fn unsorted_bits(&self) -> u32 {
+        shift_of(self.phase, self.level(0))
+    }
+
+    #[inline(always)]
+    pub(super) fn ends_in_output(&self) -> bool {
+        self.ends_in_output != 0
     }
 
     /// Where the items are after this many passes.
     #[inline(always)]
     pub(super) fn items_after(&self, params: &Params, passes: u32) -> Items {
-        let choose = |input: Global<()>, home, spare| match passes {
-            0 => input,
-            _ if passes % 2 == self.starts_home => home,
-            _ => spare,
-        };
-        let Params { input, home, spare, .. } = *params;
+        let written = params.buffer((self.passes() - passes) % 2 != self.ends_in_output);
+        let choose = |input, written| if passes == 0 { input } else { written };
         Items {
-            keys: choose(input.keys, home.keys, spare.keys),
-            values: choose(input.values, home.values, spare.values),
+            keys: choose(params.input.keys, written.keys),
+            values: choose(params.input.values, written.values),
         }
-    }
-}
-
-/// Whether a digit is as even as chance leaves it. Keys that often repeat make every digit uneven,
-/// and their buckets far longer than the estimate.
-#[inline(always)]
-fn is_even(most: f32, mean: f32) -> bool {
-    let excess = most - mean * (1.0 + 1.0 / 16.0);
-    excess <= 0.0 || excess * excess <= 25.0 * mean
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The places, whether there is a finish, and whether its windows must be sought.
-    fn route(len: u64, is_in_place: bool, commonest_shares: &[f64]) -> (u32, bool, bool) {
-        let mut params = Params { len, window_capacity: 9216, finishers: 264, ..Params::zeroed() };
-        params.home.keys = Global::new((!is_in_place).into());
-        let most = |place: u32| (commonest_shares[place as usize] * len as f64) as u64;
-        let plan = Plan::new(&params, commonest_shares.len() as u32, most);
-        assert!(plan.stride == 0 || plan.windows as usize <= most_windows(len as usize, 9216, 264));
-        (plan.places, plan.windows > 0, plan.stride > 0)
-    }
-
-    const EVEN: f64 = 1.01 / 256.0;
-
-    #[test]
-    fn even_keys_take_as_many_top_bytes_as_their_number_needs() {
-        assert_eq!(route(1 << 20, false, &[EVEN; 4]), (0b1000, true, false));
-        assert_eq!(route(1 << 28, true, &[EVEN; 4]), (0b1100, true, true));
-        assert_eq!(route(1 << 30, false, &[EVEN; 4]), (0b1111, false, false));
-        assert_eq!(route(1 << 30, false, &[EVEN; 8]), (0b1110_0000, true, true));
-    }
-
-    #[test]
-    fn constant_bytes_get_no_pass_unless_it_brings_the_items_home() {
-        assert_eq!(route(1 << 24, true, &[EVEN, EVEN, 1.0, 1.0]), (0b11, false, false));
-        assert_eq!(route(1 << 24, false, &[0.5, 1.0, 0.5, 0.5]), (0b1101, false, false));
-        assert_eq!(route(1 << 24, true, &[0.5, 1.0, 0.5, 0.5]), (0b1111, false, false));
-        assert_eq!(route(1 << 24, false, &[1.0; 4]), (0b1, false, false));
-        assert_eq!(route(1 << 24, true, &[1.0; 4]), (0b11, false, false));
-    }
-
-    #[test]
-    fn keys_that_repeat_get_no_finish() {
-        assert_eq!(route(1 << 24, false, &[1.5 / 256.0; 8]), (0xff, false, false));
     }
 }

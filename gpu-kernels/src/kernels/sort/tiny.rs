@@ -33,8 +33,9 @@ pub unsafe fn tiny<K: Key, V: Pod>(params: Params) {
     let (own, padded_len) = (first + lane_id(), len.next_multiple_of(WARP_SIZE));
     let (keys, rank) =
         (dynamic_shared_mem::<K>(), static_shared!(ranks: [u32; 32]).item(lane_id()));
-    let (numbers, values) = params.input.typed::<K, V>();
+    let (numbers, values) = params.input.at::<K, V>(0);
     let has_item = warp_id() == 0 && own < len;
+    let number = if has_item { numbers.at(own.into()).read() } else { K::FIRST };
     let value = if has_item && !values.is_null() {
         values.at(own.into()).read()
     } else {
@@ -47,7 +48,7 @@ pub unsafe fn tiny<K: Key, V: Pod>(params: Params) {
         if index < len { numbers.at(index.into()).read() } else { K::LAST.decode(params.recoding) }
     };
     in_batches(padded_len, load, |index, number| {
-        keys.at(index).write(number.encode(params.recoding))
+        keys.at(index).write(number.encode(params.recoding) & K::narrow(params.bits))
     });
     block.sync();
 
@@ -71,22 +72,21 @@ pub unsafe fn tiny<K: Key, V: Pod>(params: Params) {
     rank.atomic().fetch_add(count, Relaxed);
     block.sync();
 
-    // Other blocks may still be reading the input. If that is also home, the last brings the items there.
-    let (keys_out, values_out) =
-        if params.is_in_place() { params.spare.typed() } else { params.home.typed() };
+    // Other blocks may still be reading the input. If that is also the output, the last copies to it.
+    let (keys_out, values_out) = params.buffer(!params.is_in_place()).at(0);
     if has_item {
-        keys_out.at(rank.read().into()).write(key.decode(params.recoding));
+        keys_out.at(rank.read().into()).write(number);
         values_out.at(rank.read().into()).write(value);
     }
     if params.is_in_place() {
         block.sync();
         if block.is_last(field!(params.control, Control, arrivals).item(0)) {
-            let (keys_home, values_home) = params.home.typed::<K, V>();
+            let (final_keys, final_values) = params.output.at::<K, V>(0);
             let load =
                 |index: u32| (keys_out.at(index.into()).read(), values_out.at(index.into()).read());
             in_batches(len, load, |index, (key, value)| {
-                keys_home.at(index.into()).write(key);
-                values_home.at(index.into()).write(value);
+                final_keys.at(index.into()).write(key);
+                final_values.at(index.into()).write(value);
             });
         }
     }

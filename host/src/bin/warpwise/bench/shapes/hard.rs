@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Fill::{F32, I32, U32, U64};
 use super::Shape;
-use super::draws::{HOUR, START, below, id, normal, round_to_bf16};
+use super::draws::{HOUR, SECOND, START, below, id, normal, round_to_bf16};
 use crate::bench::keys::{fill, mix, random};
 
 /// Each of these is "one key in so many".
@@ -20,6 +20,11 @@ const COMMON_KEY: u64 = 0x5a3c_96e1_7b48_d20f;
 const CLUSTERS_IN_BYTE: u64 = 4;
 const FIELD_GROUPS: u64 = 37;
 const FIELD_BITS: u32 = 20;
+const STRAY_IDS: u64 = 3000;
+const SUBNETS: u64 = 5000;
+const CHECKSUMMED_BITS: u32 = 18;
+const NEAR_REPEAT_IDS: u64 = 50_000;
+const BURSTS: u64 = 200;
 const VOCABULARY: usize = 100_000;
 const WORD_LETTERS: std::ops::RangeInclusive<usize> = 3..=12;
 /// Each about as often as in English.
@@ -44,6 +49,11 @@ pub const SHAPES: &[Shape] = &[
     Shape::new("sorted-u64", U64(sorted)),
     Shape::new("equal-u64", U64(|keys| fill(keys, |_| COMMON_KEY))),
     Shape::new("text-prefixes-u64", U64(text_prefixes)),
+    Shape::new("ids-and-strays-u32", U32(|keys| fill(keys, id_or_stray))),
+    Shape::new("subnets-u32", U32(|keys| fill(keys, address_in_subnet))),
+    Shape::new("checksummed-u32", U32(|keys| fill(keys, checksummed))),
+    Shape::new("near-repeats-u64", U64(|keys| fill(keys, near_repeat))),
+    Shape::new("bursts-and-strays-u64", U64(|keys| fill(keys, burst_or_stray))),
 ];
 
 fn mostly_below(rng: &mut SmallRng, end: u64) -> u64 {
@@ -90,6 +100,33 @@ fn sparse_bits(rng: &mut SmallRng) -> u64 {
 fn noisy_bf16(rng: &mut SmallRng) -> f32 {
     let number = normal(rng);
     if rng.random_ratio(1, UNROUNDED_ODDS) { number } else { round_to_bf16(number) }
+}
+
+fn id_or_stray(rng: &mut SmallRng) -> u32 {
+    let error = if rng.random_ratio(1, UNROUNDED_ODDS) { below(rng, 1 << 12) } else { 0 };
+    (id(rng, STRAY_IDS) ^ error) as u32
+}
+
+/// A subnet has 4 to 19 bits for its hosts.
+fn address_in_subnet(rng: &mut SmallRng) -> u32 {
+    let subnet = id(rng, SUBNETS);
+    let host_bits = 4 + (subnet >> 60);
+    (subnet << host_bits | below(rng, 1 << host_bits)) as u32
+}
+
+fn checksummed(rng: &mut SmallRng) -> u32 {
+    let serial = below(rng, 1 << CHECKSUMMED_BITS);
+    (serial << (u32::BITS - CHECKSUMMED_BITS) | mix(serial) >> (32 + CHECKSUMMED_BITS)) as u32
+}
+
+fn near_repeat(rng: &mut SmallRng) -> u64 {
+    id(rng, NEAR_REPEAT_IDS).wrapping_add(below(rng, 1000))
+}
+
+/// A burst dies away over about a second.
+fn burst_or_stray(rng: &mut SmallRng) -> u64 {
+    let time = START + id(rng, BURSTS) % HOUR + log_uniform(rng, SECOND.ilog2());
+    if rng.random_ratio(1, OUTLIER_ODDS) { rng.random() } else { time }
 }
 
 fn sorted(keys: &mut [u64]) {

@@ -37,7 +37,7 @@ fn share(name: &str, has: impl Fn(u64) -> bool) -> f64 {
 
 #[test]
 fn a_name_selects_a_shape_or_a_group_once() {
-    let cases = [("real", 26), ("hard", 17), ("all", 43), ("real cells-u32 zipf-u64", 27)];
+    let cases = [("real", 26), ("hard", 22), ("all", 48), ("real cells-u32 zipf-u64", 27)];
     for (names, count) in cases {
         assert_eq!(named(names).len(), count, "{names}");
     }

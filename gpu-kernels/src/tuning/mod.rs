@@ -3,6 +3,11 @@
 //! Each was chosen on an H100 with 2^28 items unless it says otherwise.
 //! `docs/speed.md` has the resulting times.
 
+pub mod cost;
+mod sort;
+
+pub use sort::*;
+
 use crate::intrinsics::memory::VECTOR_BYTES;
 pub use crate::intrinsics::warp::WARP_SIZE;
 
@@ -52,64 +57,6 @@ pub const CELL_THREADS: u32 = 256;
 pub const COUNT_THREADS: u32 = 1024;
 /// A block of that gets at least this many items, and at least one for each of its bins.
 pub const COUNT_MIN_ITEMS: usize = 8192;
-
-/// Values of a digit, which is one byte of the key.
-pub const DIGITS: usize = 256;
-
-/// Threads in a block of the sort's histogram.
-pub const HISTOGRAM_THREADS: u32 = 512;
-/// Blocks of the histogram on each multiprocessor.
-pub const HISTOGRAM_BLOCKS: u32 = 2;
-/// Warps of a block that get keys before more blocks are launched. It gains 1 µs at 2^16 keys.
-pub const HISTOGRAM_BUSY_WARPS: u32 = 8;
-/// Bytes that a thread of the histogram loads at once.
-const HISTOGRAM_THREAD_BYTES: usize = 64;
-
-/// The most threads in a block of a sweep. Scattered stores bound a sweep, so the longest runs win:
-/// one tile of 144 KB on a multiprocessor sorts pairs 6% faster than two of 72 KB.
-pub const SWEEP_MAX_THREADS: u32 = 768;
-/// The fewest, one for each digit. Such a block fits 64 KB of shared memory.
-pub const SWEEP_MIN_THREADS: u32 = DIGITS as u32;
-/// With so many waves of the largest tiles, two blocks of half the size share a multiprocessor. One
-/// then loads while the other stores, which gains 4% at 2^24 keys and loses as much at 2^28.
-pub const SWEEP_PAIRED_WAVES: core::ops::RangeInclusive<usize> = 2..=8;
-/// How far ahead of its own keys a block prefetches. Prefetching values too loses 4%.
-pub const SWEEP_PREFETCH_BYTES: usize = 7 << 19;
-/// Values that a thread of a sweep loads at once. Half as many is 7% slower.
-pub const SWEEP_VALUE_BATCH: usize = 24;
-/// Earlier tiles whose states a sweep loads at once. It gains 4% at 2^20 keys; 8 spills.
-pub const SWEEP_LOOK_BACK_BATCH: usize = 4;
-/// Bytes that a thread of a sweep holds: as many as its 80 registers take without spilling.
-const SWEEP_THREAD_BYTES: usize = 192;
-
-/// Items that a thread holds in the sweep of a short input, which waits on latency and not on memory.
-pub const SHORT_SWEEP_ROWS: usize = 8;
-/// The most threads in a block of that sweep.
-pub const SHORT_SWEEP_MAX_THREADS: u32 = 1024;
-/// An input is short if it has at most this much for each multiprocessor, of keys or of values.
-pub const SHORT_SWEEP_BYTES: usize = 64 << 10;
-/// All tiles of a short input look back at once, and so further.
-pub const SHORT_LOOK_BACK_BATCH: usize = 8;
-
-/// Threads in a block of the sort of a tiny input. Each block places 32 items.
-pub const TINY_THREADS: u32 = 512;
-/// An input is tiny if it needs at most this many such blocks on each multiprocessor.
-pub const TINY_BLOCKS: u32 = 2;
-
-/// Threads in a block of the sort's finish.
-pub const FINISH_THREADS: u32 = 512;
-/// Blocks of the finish on each multiprocessor.
-pub const FINISH_BLOCKS: u32 = 2;
-/// The most items in a window.
-pub const FINISH_CAPACITY: u32 = 12288;
-/// Items that a thread of the finish loads at once.
-pub const FINISH_BATCH: usize = 9;
-/// Bins for each thread. An odd number of vectors has no bank conflicts.
-pub const FINISH_BINS: usize = 20;
-/// The keys of its bin that a key compares itself with at once.
-pub const FINISH_MATES: u32 = 4;
-/// Windows are not made shorter than this to give more blocks something to do.
-pub const FINISH_MIN_STRIDE: u64 = 512;
 
 /// The items that one thread holds: `rows` runs of `run` consecutive items.
 #[derive(Clone, Copy)]
