@@ -137,12 +137,22 @@ fn reduce() {
     assert_eq!(survivors, [""; 0]);
 }
 
+fn hash(index: u32) -> u32 {
+    index.wrapping_mul(0x9e37_79b9).rotate_left(index % 5)
+}
+
 /// Sorts pairs in place, with these bits of each key kept.
 fn sort(stream: &Stream, len: u32, bits: u32) -> Result<()> {
-    let key = |index: u32| index.wrapping_mul(0x9e37_79b9).rotate_left(index % 5) & bits;
+    sort_in_passes(stream, len, 0, |index| hash(index) & bits)
+}
+
+/// The same for any keys, in so many passes unless that is 0.
+fn sort_in_passes(stream: &Stream, len: u32, passes: u32, key: impl Fn(u32) -> u32) -> Result<()> {
     let mut keys = Buffer::from_slice(stream, &(0..len).map(key).collect::<Vec<_>>())?;
     let mut values = scrambled(stream, len)?;
-    SortPairs::new(stream, keys.len())?.run_in_place(&mut keys, &mut values, Order::Ascending)
+    let mut plan = SortPairs::new(stream, keys.len())?;
+    plan.prefer_passes(passes);
+    plan.run_in_place(&mut keys, &mut values, Order::Ascending)
 }
 
 const PAIRS: &ItemKernels = &ptx::U32.sort.by_value_bytes[1];
@@ -155,10 +165,11 @@ fn sort_tiny() {
 
 #[test]
 fn sort_histogram() {
-    assert_eq!(
-        survivors(ptx::U32.sort.histogram, 4, |stream| sort(stream, 20_000, 0x0101)),
-        [""; 0]
-    );
+    // A few keys lie outside the sample's range.
+    let survivors = survivors(ptx::U32.sort.histogram, 4, |stream| {
+        sort_in_passes(stream, 20_000, 0, |index| hash(index) >> if index % 1999 == 9 { 0 } else { 24 })
+    });
+    assert_eq!(survivors, [""; 0]);
 }
 
 #[test]
@@ -181,9 +192,14 @@ fn sort_long() {
 
 #[test]
 fn sort_finish() {
-    // Windows that are spread evenly, and then crowded ones.
-    let survivors = survivors(PAIRS.finish, 1, |stream| {
-        [0x01ff_ffff, 0x0180_0103].into_iter().try_for_each(|bits| sort(stream, 4200, bits))
+    let survivors = survivors(PAIRS.finish, 2, |stream| {
+        // Windows that are spread evenly, in far clusters, and crowded.
+        sort_in_passes(stream, 4600, 1, |index| hash(index) & 0x03ff_ffff)?;
+        sort_in_passes(stream, 4600, 1, |index| hash(index % 20) << 24 | hash(index) >> 16)?;
+        sort_in_passes(stream, 4600, 1, |index| hash(index % 20) << 24 | hash(index) >> (8 + index % 23))?;
+        // Segments of several tiles, and then ones that only a check can find.
+        sort_in_passes(stream, 18_000, 1, |index| (index % 2) << 31 | hash(index) >> 8)?;
+        sort_in_passes(stream, 10_000, 1, |index| (index % 2) << 31 | u32::from(index % 1999 == 9))
     });
     assert_eq!(survivors, [""; 0]);
 }
