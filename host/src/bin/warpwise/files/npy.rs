@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail, ensure};
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
 
 use super::TOO_LARGE;
@@ -16,6 +16,17 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_BRACKETS: usize = 8;
 /// NumPy starts the data at a multiple of this.
 const DATA_ALIGN: usize = 64;
+
+/// NumPy's `bool`, of which every byte but 0 is true.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Bool(u8);
+
+impl From<Bool> for i32 {
+    fn from(Bool(byte): Bool) -> Self {
+        (byte != 0).into()
+    }
+}
 
 /// Reads a one-dimensional array, as `dtype` if one is given.
 pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
@@ -36,7 +47,8 @@ pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
     let order =
         if item.endianness() == Endianness::Big { ByteOrder::Big } else { ByteOrder::Little };
     let read: fn(Bytes, ByteOrder) -> Result<Values> = match (item.type_char(), item.size_field()) {
-        (TypeChar::Bool, 1) | (TypeChar::Int, 1) => widen::<i8, i32>,
+        (TypeChar::Bool, 1) => widen::<Bool, i32>,
+        (TypeChar::Int, 1) => widen::<i8, i32>,
         (TypeChar::Int, 2) => widen::<i16, i32>,
         (TypeChar::Uint, 1) => widen::<u8, u32>,
         (TypeChar::Uint, 2) => widen::<u16, u32>,
@@ -148,7 +160,7 @@ mod tests {
             (file(3, "'>f4'", "()", &1.5f32.to_be_bytes()), Values::F32(vec![1.5])),
             (file(1, "'>i2'", "(1,)", &[0xff, 0xfe]), Values::I32(vec![-2])),
             (file(1, "'|u1'", "(2,)", &[200, 3]), Values::U32(vec![200, 3])),
-            (file(1, "'|b1'", "(2,)", &[1, 0]), Values::I32(vec![1, 0])),
+            (file(1, "'|b1'", "(4,)", &[1, 0, 2, 0xff]), Values::I32(vec![1, 0, 1, 1])),
             (file(1, "'<f8'", "(0,)", &[]), Values::F64(vec![])),
         ];
         for (bytes, expected) in cases {
