@@ -22,6 +22,8 @@ mod plans;
 mod ptx;
 mod reduce;
 mod reference;
+#[cfg(target_os = "linux")]
+mod saving;
 mod scan;
 mod segments;
 mod select;

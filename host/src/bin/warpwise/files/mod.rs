@@ -8,6 +8,7 @@ mod layout;
 pub mod npy;
 mod output;
 mod rows;
+mod save;
 mod text;
 
 use std::fs::File;

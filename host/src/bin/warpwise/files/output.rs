@@ -1,12 +1,12 @@
-//! Writing a result, whole or not at all.
+//! Writing a result in the format that its file's name gives.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::save::save;
 use super::{batch_len, extension, is_dash, npy};
 use crate::progress::Progress;
 use crate::values::{Number, Values, with_items};
@@ -51,10 +51,6 @@ fn emit(path: Option<&Path>, rows: usize, fill: &dyn Fn(Sink<'_>) -> io::Result<
 
 pub fn write_raw(path: &Path, bytes: &[u8]) -> Result<()> {
     save(path, |writer| writer.write_all(bytes))
-}
-
-fn save(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    replace(path, fill).with_context(|| format!("could not write {}", path.display()))
 }
 
 fn encode<T: Number>(sink: Sink<'_>, items: &[T]) -> io::Result<()> {
@@ -112,33 +108,10 @@ fn write_rows(
     Ok(())
 }
 
-/// Fills a new file beside `path` and renames it, so that a failure leaves what was there.
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    let existing = fs::metadata(path).ok();
-    let target = match &existing {
-        // A pipe or a device cannot be replaced.
-        Some(metadata) if !metadata.is_file() => return fill(&mut File::create(path)?),
-        Some(_) => {
-            // Renaming would get round the file's own protection.
-            File::options().write(true).open(path)?;
-            fs::canonicalize(path)?
-        }
-        None => std::path::absolute(path)?,
-    };
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(target.parent().unwrap_or(&target))?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    fill(file.as_file_mut())?;
-    file.persist(target)?;
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use crate::arguments::Source;
     use crate::values::Dtype;
@@ -181,34 +154,5 @@ mod tests {
         write(Some(&binary), &values).unwrap();
         let source = Source { input: Some(binary), ..Source::default() };
         assert!(crate::files::read(&source).unwrap() == values);
-    }
-
-    #[test]
-    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("out.txt");
-        fs::write(&path, "old").unwrap();
-        let result = replace(&path, |writer| {
-            writer.write_all(b"half")?;
-            Err(io::ErrorKind::StorageFull.into())
-        });
-        assert_eq!(result.unwrap_err().kind(), io::ErrorKind::StorageFull);
-        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
-
-    #[test]
-    #[cfg(unix)]
-    fn replacing_follows_a_link_and_keeps_the_mode() {
-        use std::os::unix::fs::{PermissionsExt, symlink};
-
-        let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
-        fs::write(&file, "old").unwrap();
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
-        symlink(&file, &link).unwrap();
-        write(Some(&link), &Values::I32(vec![-1])).unwrap();
-        assert_eq!(fs::read_to_string(&file).unwrap(), "-1\n");
-        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
     }
 }
