@@ -34,3 +34,4 @@ mod sort_mixtures;
 mod sort_routes;
 mod streams;
 mod support;
+mod tables;

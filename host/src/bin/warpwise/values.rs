@@ -6,6 +6,9 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use warpwise::Element;
 
+/// Every integer up to this is an `f64`.
+pub const EXACT_IN_F64: u64 = 1 << f64::MANTISSA_DIGITS;
+
 /// The name of an item type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Dtype {
@@ -67,6 +70,13 @@ impl Values {
 pub enum Scalar {
     Integer(i128),
     Float(f64),
+}
+
+impl Scalar {
+    /// Whether this is an integer that changes by becoming an `f64`.
+    pub fn is_rounded_by_f64(self) -> bool {
+        matches!(self, Self::Integer(value) if value.unsigned_abs() > EXACT_IN_F64.into() && value as f64 as i128 != value)
+    }
 }
 
 /// An item type, as files hold it.

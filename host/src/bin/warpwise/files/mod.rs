@@ -1,13 +1,9 @@
 //! Reading and writing arrays, in the format that a file's content or name gives.
 
 mod binary;
-mod blocks;
-mod cell;
 pub mod input;
-mod layout;
 pub mod npy;
 mod output;
-mod rows;
 mod save;
 mod text;
 
@@ -15,13 +11,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytes;
 
 pub use output::{write, write_counted, write_raw};
 
 use self::input::Input;
 use crate::arguments::Source;
+use crate::tell;
 use crate::values::Values;
 
 const TOO_LARGE: &str = "the values do not fit in memory";
@@ -49,9 +46,13 @@ fn decode(input: io::Result<Input>, extension: Option<&str>, source: &Source) ->
     let (input, is_raw) = (input?, extension == Some("bin"));
     let is_npy = extension == Some("npy") || (!is_raw && input.head.starts_with(npy::MAGIC));
     if !is_raw && !is_npy {
-        return text::read(input, source);
+        let (values, notes) = text::read(input, extension, source)?;
+        notes.iter().for_each(tell);
+        return Ok(values);
     }
-    ensure!(source.column.is_none(), "--column is for text, and this file is binary");
+    if let Some(flag) = source.text_flag() {
+        bail!("{flag} is for text, and this file is binary");
+    }
     if is_npy {
         return npy::read(input, source.dtype);
     }

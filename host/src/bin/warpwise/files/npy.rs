@@ -9,6 +9,7 @@ use npyz::{DType, Endianness, NpyHeader, TypeChar};
 use super::TOO_LARGE;
 use super::binary::{self, ByteOrder};
 use super::input::{Bytes, Input};
+use crate::tell;
 use crate::values::{Dtype, Number, Values, with_items};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -109,14 +110,16 @@ fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
     if dtype == T::DTYPE {
         return Ok(T::wrap(items));
     }
-    let mut values = Values::empty(dtype);
+    let (mut values, mut has_warned) = (Values::empty(dtype), false);
     with_items!(&mut values, |converted| {
         converted.try_reserve_exact(items.len()).context(TOO_LARGE)?;
         for (index, item) in items.into_iter().enumerate() {
-            let item = Number::from_scalar(item.to_scalar()).with_context(|| {
-                format!("the value at index {index}, {item:?}, does not fit {dtype}")
-            })?;
-            converted.push(item);
+            let value = || format!("the value at index {index}, {item:?}, does not fit {dtype}");
+            converted.push(Number::from_scalar(item.to_scalar()).with_context(value)?);
+            if dtype == Dtype::F64 && !has_warned && item.to_scalar().is_rounded_by_f64() {
+                tell(format_args!("warning: {} exactly, and is rounded", value()));
+                has_warned = true;
+            }
         }
     });
     Ok(values)

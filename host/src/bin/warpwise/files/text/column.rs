@@ -1,51 +1,12 @@
-//! One cell of text as a number.
+//! Gathering cells as values of one type.
 
-use std::borrow::Cow;
 use std::mem::{discriminant, take};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::TOO_LARGE;
-use crate::values::{Dtype, Number, Scalar, Values, with_items};
-
-/// The most characters of a cell that a message quotes.
-const QUOTED_CHARS: usize = 40;
-
-/// The cell's text, with a decimal point for a decimal comma if the file uses those.
-pub fn text(cell: &[u8], decimal_comma: bool) -> Cow<'_, str> {
-    let text = match str::from_utf8(cell) {
-        Ok(text) if text.is_ascii() => Cow::from(text),
-        // Typeset tables have a true minus sign.
-        _ => String::from_utf8_lossy(cell).replace('\u{2212}', "-").into(),
-    };
-    if !decimal_comma {
-        return text;
-    }
-    // Swapped, a point fails to parse: it might be separating thousands.
-    text.chars()
-        .map(|c| match c {
-            ',' => '.',
-            '.' => ',',
-            other => other,
-        })
-        .collect()
-}
-
-pub fn is_number(text: &str) -> bool {
-    text.parse::<f64>().is_ok()
-}
-
-/// Whether the text is digits, a comma and digits, as a decimal comma would have it.
-pub fn has_decimal_comma(text: &str) -> bool {
-    text.contains(',') && is_number(&text.replacen(',', ".", 1))
-}
-
-/// The cell in quotes, cut short and with control characters escaped.
-pub fn quote(cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(cell);
-    let start: String = text.chars().take(QUOTED_CHARS).collect();
-    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
-}
+use super::cell::{parse, quote, text};
+use crate::files::TOO_LARGE;
+use crate::values::{Dtype, EXACT_IN_F64, Number, Values, with_items};
 
 /// The values read so far.
 pub struct Column {
@@ -57,6 +18,8 @@ pub struct Column {
     oversized: Option<anyhow::Error>,
     /// Where an integer was `-0`, which as a float keeps its sign.
     negative_zeros: Vec<usize>,
+    /// The warning for the first integer that `f64` rounds, which stands if that is the type.
+    rounded: Option<String>,
 }
 
 impl Column {
@@ -68,6 +31,7 @@ impl Column {
             decimal_comma,
             oversized: None,
             negative_zeros: Vec::new(),
+            rounded: None,
         }
     }
 
@@ -79,9 +43,12 @@ impl Column {
                     self.negative_zeros.push(items.len());
                 }
                 items.push(item);
+                if self.rounded.is_none() && item.to_scalar().is_rounded_by_f64() {
+                    self.note_rounding(cell, line, item as f64);
+                }
                 return Ok(());
             }
-            if !text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit()) {
+            if digits(&text).is_none() {
                 (self.is_inferred, self.oversized) = (false, None);
             } else if self.oversized.is_none() {
                 let cell = quote(cell);
@@ -97,6 +64,12 @@ impl Column {
             Err(_) if cell.is_empty() => bail!("line {line}: the value is missing"),
             Err(problem) => bail!("line {line}: {} {problem}", quote(cell)),
         });
+        if let (Values::F64(items), None) = (&self.values, &self.rounded)
+            && let Some(&item) = items.last().filter(|item| item.abs() >= EXACT_IN_F64 as f64)
+            && digits(&text).is_some_and(|digits| digits != format!("{:.0}", item.abs()))
+        {
+            self.note_rounding(cell, line, item);
+        }
         Ok(())
     }
 
@@ -107,6 +80,7 @@ impl Column {
             later.make_floats();
         }
         self.is_inferred &= later.is_inferred;
+        self.rounded = self.rounded.take().or(later.rounded);
         self.oversized = self.oversized.take().or(later.oversized).filter(|_| self.is_inferred);
         with_items!(&mut self.values, |items| {
             self.negative_zeros
@@ -118,8 +92,19 @@ impl Column {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Values> {
-        self.oversized.map_or(Ok(self.values), Err)
+    /// The values, and a warning if reading them changed an integer.
+    pub fn finish(self) -> Result<(Values, Option<String>)> {
+        let warning = self.rounded.filter(|_| matches!(self.values, Values::F64(_)));
+        self.oversized.map_or(Ok((self.values, warning)), Err)
+    }
+
+    fn note_rounding(&mut self, cell: &[u8], line: u64, float: f64) {
+        self.rounded.get_or_insert_with(|| {
+            let cell = quote(cell);
+            format!(
+                "warning: line {line}: {cell} does not fit f64 exactly, and is read as {float:.0}"
+            )
+        });
     }
 
     fn make_floats(&mut self) {
@@ -131,33 +116,8 @@ impl Column {
     }
 }
 
-/// The value, or what is wrong with the text.
-fn parse<T: Number>(text: &str) -> Result<T, String> {
-    let item = match text.parse::<T>() {
-        // A float that is too large parses as infinity.
-        Ok(item) => Some(item).filter(|item| {
-            !matches!(item.to_scalar(), Scalar::Float(value) if value.is_infinite() && text.contains(|c: char| c.is_ascii_digit()))
-        }),
-        Err(_) if is_number(text) => whole_number(text).and_then(|value| T::from_scalar(Scalar::Integer(value))),
-        Err(_) if has_decimal_comma(text) => {
-            return Err("is ambiguous; pass --decimal-comma if, and only if, a comma is the file's decimal mark, and remove any marks between thousands".to_owned());
-        }
-        Err(_) => return Err("is not a number".to_owned()),
-    };
-    item.ok_or_else(|| format!("does not fit {}", T::DTYPE))
-}
-
-/// The exact value of a number such as `1e3` or `2.50e1`, if it is whole.
-fn whole_number(text: &str) -> Option<i128> {
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let digits: i128 = format!("{whole}{fraction}0").parse().ok()?;
-    let shift = exponent.parse::<i64>().ok()?.checked_sub(fraction.len() as i64 + 1)?;
-    let scale = 10i128.checked_pow(shift.unsigned_abs().try_into().ok()?)?;
-    if shift >= 0 {
-        digits.checked_mul(scale)
-    } else {
-        (digits % scale == 0).then(|| digits / scale)
-    }
+/// The digits of an integer, less its sign and leading zeros.
+fn digits(text: &str) -> Option<&str> {
+    let digits = text.trim_start_matches(['+', '-']).trim_start_matches('0');
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then_some(digits)
 }

@@ -1,0 +1,171 @@
+//! Splitting text into rows of cells.
+
+use std::io::{Cursor, SeekFrom};
+
+use anyhow::{Result, bail};
+use csv::{ByteRecord, Position};
+use memchr::{memchr, memchr_iter, memmem, memrchr};
+
+use super::cell::is_missing;
+
+/// The delimiter of a lone column: no text has it.
+pub const NO_DELIMITER: u8 = 0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Blank,
+    Comment,
+    /// A comment, unless it is a row with a label such as `#ff0000`.
+    Tagged,
+    Cells,
+}
+
+#[derive(Clone, Default)]
+pub struct Row<'a> {
+    /// The line on which it starts, from 1.
+    pub line: u64,
+    /// As it was written, less the last line feed.
+    pub text: &'a [u8],
+    pub kind: Kind,
+    record: ByteRecord,
+    /// Whether the delimiter is the space, of which several are one.
+    is_aligned: bool,
+}
+
+impl<'a> Row<'a> {
+    /// The cells of one line, even if it is a comment.
+    pub fn split(text: &'a [u8], line: u64, delimiter: u8) -> Self {
+        let record = reader(text, delimiter).into_byte_records().flatten().next();
+        let (record, is_aligned) = (record.unwrap_or_default(), delimiter == b' ');
+        Self { line, text, kind: Kind::Cells, record, is_aligned }
+    }
+
+    /// Puts back the empty first cell that is lost among spaces.
+    pub fn add_corner(&mut self) {
+        self.record = [&[][..]].into_iter().chain(self.cells()).collect();
+        self.is_aligned = false;
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        let cells = self.record.iter().map(|cell| match cell.trim_ascii() {
+            // After a space, `csv` takes a quote for text.
+            [b'"', quoted @ .., b'"'] if cell[0] != b'"' => quoted,
+            cell => cell,
+        });
+        cells.filter(|cell| !(self.is_aligned && cell.is_empty()))
+    }
+
+    /// A cell that the row lacks is empty.
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.cells().nth(column).unwrap_or_default()
+    }
+
+    pub fn width(&self) -> usize {
+        if self.is_aligned { self.cells().count() } else { self.record.len() }
+    }
+
+    pub fn spans_lines(&self) -> bool {
+        self.record.as_slice().contains(&b'\n')
+    }
+
+    /// A cell may span lines only between a pair of quotes. `csv` would run on to any later quote.
+    pub fn check_quotes(&self) -> Result<()> {
+        let (mut rest, mut line) = (self.text, self.line);
+        for cell in self.record.iter().filter(|cell| cell.contains(&b'\n')) {
+            // Spaces after the closing quote have become part of the cell.
+            let spaces = cell.iter().rev().take_while(|&&byte| byte == b' ').count();
+            let parts: Vec<_> = cell[..cell.len() - spaces].split(|&byte| byte == b'"').collect();
+            let opening = [b"\"", &parts.join(&b"\"\""[..])[..]].concat();
+            let after = memmem::find(rest, &opening).map(|start| &rest[start + opening.len()..]);
+            let Some([b'"', closed @ ..]) = after.map(<[u8]>::trim_ascii_start) else {
+                bail!("line {line}: a quote is not closed; close it, or remove it");
+            };
+            (rest, line) = (closed, line + memchr_iter(b'\n', cell).count() as u64);
+        }
+        Ok(())
+    }
+}
+
+/// Every row of a text, blank ones and comments too.
+pub struct Rows<'a> {
+    text: &'a [u8],
+    reader: csv::Reader<Cursor<&'a [u8]>>,
+    /// Where the next row starts.
+    next: Position,
+    row: Row<'a>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(text: &'a [u8], delimiter: u8, first_line: u64) -> Self {
+        let mut next = Position::new();
+        next.set_line(first_line);
+        let row = Row { is_aligned: delimiter == b' ', ..Row::default() };
+        Self { text, reader: reader(text, delimiter), next, row }
+    }
+
+    pub fn read(&mut self) -> Option<&Row<'a>> {
+        let (row, start) = (&mut self.row, self.next.byte());
+        let rest = &self.text[start as usize..];
+        row.line = self.next.line();
+        let indent = rest.iter().take_while(|&&byte| byte == b' ').count();
+        let len = match rest[indent..] {
+            _ if rest.is_empty() => return None,
+            // Not for `csv`: it hides a blank line, and would heed a quote in a comment.
+            [] | [b'\n', ..] | [b'#'] | [b'#', b' ' | b'#' | b'\n', ..] => {
+                row.kind =
+                    if rest.get(indent) == Some(&b'#') { Kind::Comment } else { Kind::Blank };
+                row.record.clear();
+                self.next.set_line(row.line + 1);
+                memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)
+            }
+            [first, ..] => {
+                if self.reader.position() != &self.next {
+                    self.reader.seek_raw(SeekFrom::Start(start), self.next.clone()).ok()?;
+                }
+                self.reader.read_byte_record(&mut row.record).ok()?;
+                self.next = self.reader.position().clone();
+                // A lone "" is how a table of one column marks a missing value.
+                row.kind = if row.cells().all(<[u8]>::is_empty) && !rest.starts_with(b"\"\"\n") {
+                    Kind::Blank
+                } else if first == b'#' && !is_missing(row.cell(0)) {
+                    Kind::Tagged
+                } else {
+                    Kind::Cells
+                };
+                (self.next.byte() - start) as usize
+            }
+        };
+        self.next.set_byte(start + len as u64);
+        row.text = rest[..len].strip_suffix(b"\n").unwrap_or(&rest[..len]);
+        Some(row)
+    }
+}
+
+/// How many bytes at the start of `text` are surely whole rows.
+pub fn whole_rows(text: &[u8], delimiter: u8) -> usize {
+    let lines = &text[..memrchr(b'\n', text).map_or(0, |last| last + 1)];
+    if memchr(b'"', lines).is_none() {
+        return lines.len();
+    }
+    // A line feed may be inside quotes.
+    let (mut rows, mut end) = (Rows::new(lines, delimiter, 1), 0);
+    while let Some(row) = rows.read() {
+        let next = end + row.text.len() + 1;
+        if next < lines.len() || row.check_quotes().is_ok() {
+            end = next;
+        }
+    }
+    end
+}
+
+/// A reader that cannot fail: its text is in memory, and its rows may differ in width.
+fn reader(text: &[u8], delimiter: u8) -> csv::Reader<Cursor<&[u8]>> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .flexible(true)
+        .from_reader(Cursor::new(text));
+    // It would otherwise keep copies of the first row.
+    reader.set_byte_headers(ByteRecord::new());
+    reader
+}
