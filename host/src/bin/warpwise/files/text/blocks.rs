@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use anyhow::{Error, Result, anyhow, ensure};
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr_iter, memrchr};
 
 use super::layout::{Layout, Place};
 use super::rows::whole_rows;
@@ -15,6 +15,10 @@ const BLOCK_BYTES: usize = if cfg!(test) { 8 } else { 1 << 16 };
 pub const MAX_ROW_BYTES: usize = if cfg!(test) { 1 << 12 } else { 8 << 20 };
 /// The lines within which a table must start.
 pub const HEAD_LINES: usize = 10_000;
+/// How much of a line over the limit is sampled.
+const SAMPLED_BYTES: usize = MAX_ROW_BYTES / 128;
+/// A zero byte within this many shows a binary file.
+const SNIFFED_BYTES: usize = 1 << 16;
 
 /// Whole lines from the start of the text.
 pub struct Head {
@@ -38,7 +42,7 @@ impl Head {
             }
         }
         ensure!(
-            memchr(0, &head.text).is_none(),
+            !head.text.iter().take(SNIFFED_BYTES).any(|&byte| byte == 0),
             "this is not text; save text as UTF-8, or name raw values .bin and pass --dtype"
         );
         Ok(head)
@@ -46,7 +50,7 @@ impl Head {
 
     /// Enough to find the layout from.
     pub fn sample(&self) -> &[u8] {
-        &self.text[..self.overlong.map_or(self.text.len(), |start| start + MAX_ROW_BYTES / 128)]
+        &self.text[..self.overlong.map_or(self.text.len(), |start| start + SAMPLED_BYTES)]
     }
 
     pub fn overlong_error(&self) -> Option<Error> {

@@ -6,15 +6,20 @@ use crate::values::{Number, Scalar};
 
 /// The most characters of a cell that a message quotes.
 const QUOTED_CHARS: usize = 40;
+/// The first or the last word of the label of a total.
+const TOTAL_WORDS: [&str; 3] = ["total", "totals", "subtotal"];
 /// What tools write for a missing value, and spreadsheets for a failed formula.
 const MISSING_MARKS: &str = r"na n/a n.a. <na> nat null none nil \N - -- . ? #n/a #div/0! #value! #ref! #name? #num! #null!";
 
 /// The cell's text, with a decimal point for a decimal comma if the file uses those.
+#[inline]
 pub fn text(cell: &[u8], decimal_comma: bool) -> Cow<'_, str> {
-    let text = match str::from_utf8(cell) {
-        Ok(text) if text.is_ascii() => Cow::from(text),
+    let text = if cell.is_ascii() {
+        // SAFETY: ASCII is UTF-8. Checking that again takes a tenth of the time to read a number.
+        Cow::from(unsafe { str::from_utf8_unchecked(cell) })
+    } else {
         // Typeset tables have a true minus sign.
-        _ => String::from_utf8_lossy(cell).replace('\u{2212}', "-").into(),
+        String::from_utf8_lossy(cell).replace('\u{2212}', "-").into()
     };
     if !decimal_comma {
         return text;
@@ -48,18 +53,16 @@ pub fn is_name(cell: &[u8]) -> bool {
 /// Whether the cell is how a spreadsheet labels a row that sums up others.
 pub fn is_total(cell: &[u8]) -> bool {
     let cell = cell.strip_suffix(b":").unwrap_or(cell);
-    let is_label = |word: &[u8]| {
-        ["total", "totals", "subtotal"]
-            .iter()
-            .any(|label| word.eq_ignore_ascii_case(label.as_bytes()))
-    };
-    let mut words =
-        cell.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    // Nearly every cell is ruled out by its ends, which is quicker than finding its words.
-    let may_be =
-        matches!(cell, [b'T' | b't' | b'S' | b's', _, _, ..] | [.., b'L' | b'l' | b'S' | b's']);
+    let is = |word: &[u8], label: &&str| word.eq_ignore_ascii_case(label.as_bytes());
+    let is_label = |word: &[u8]| TOTAL_WORDS.iter().any(|label| is(word, label));
+    let mut words = cell.split(|byte| !byte.is_ascii_alphanumeric());
+    // Every cell of a table comes here, and nearly all are ruled out by a letter or two.
+    let may_be = matches!(
+        cell,
+        [_, b'o' | b'O' | b'u' | b'U', ..] | [.., b'l' | b'L', _] | [.., b'l' | b'L']
+    );
     may_be
-        && (cell.eq_ignore_ascii_case(b"sum")
+        && (is(cell, &"sum")
             || words.next().is_some_and(is_label)
             || words.next_back().is_some_and(is_label))
 }

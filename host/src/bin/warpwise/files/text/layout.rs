@@ -193,7 +193,9 @@ fn header<'a>(sample: &Sample<'a>, column: usize, source: &Source) -> Option<Row
         // Titles and names of groups have more gaps. Of equal rows, the later are bad values.
         headers.min_by_key(gaps)
     } else {
-        headers.last()
+        // Right below a header, `about 5` is a bad value.
+        let has_number = |row: &Row| row.cell(column).split(|&byte| byte == b' ').any(is_number);
+        headers.reduce(|a, b| if b.line == a.line + 1 && has_number(b) { a } else { b })
     };
     header.cloned()
 }
@@ -218,7 +220,7 @@ fn has_corner(row: &Row, below: &[Row]) -> bool {
 /// pandas numbers from 0 the columns and the rows that have no names.
 fn is_pandas_header(row: &Row, below: &[Row]) -> bool {
     has_corner(row, below)
-        && (counts_from_zero(row.cells().skip(1))
+        && (counts_from_zero(row.cells().skip_while(|cell| cell.is_empty()))
             || counts_from_zero(below.iter().map(|row| row.cell(0))))
 }
 

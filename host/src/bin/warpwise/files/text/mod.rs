@@ -11,7 +11,7 @@ mod sample;
 
 use std::io::{Cursor, Read};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use self::blocks::{Block, Blocks, HEAD_LINES, Head};
@@ -85,7 +85,7 @@ impl<'a> Part<'a> {
         let &Layout { delimiter, width, has_labels, place, first_line, .. } = self.layout;
         let mut rows = Rows::new(&block.text, delimiter, block.first_line);
         while let Some(row) = rows.read() {
-            if row.spans_lines() {
+            if row.spans_lines {
                 self.check_span(row)?;
             }
             let is_list = place == Place::Row && row.line == first_line;
@@ -95,7 +95,9 @@ impl<'a> Part<'a> {
             match place {
                 _ if is_list => self.read_list(row)?,
                 _ if is_passed => {}
-                Place::Column(column) => self.read_cell(row, column)?,
+                Place::Column(column) => {
+                    self.read_cell(row, column).map_err(|error| self.advise(error, row, column))?;
+                }
                 Place::Row => bail!("line {} is a second row; pass --column", row.line),
             }
             // Blank rows above the values hide nothing.
@@ -147,9 +149,8 @@ impl<'a> Part<'a> {
         }
         ensure!(
             width == layout.width,
-            "line {line} has {width} columns, and most rows have {}; pass --delimiter if {:?} is not the one",
-            layout.width,
-            char::from(layout.delimiter)
+            "line {line} has {width} columns, and most rows have {}",
+            layout.width
         );
         ensure!(
             self.source.column.is_some() || !has_others,
@@ -158,13 +159,24 @@ impl<'a> Part<'a> {
         if row.kind == Kind::Tagged {
             self.notes.doubt(Doubt::Tagged, line);
         }
-        self.values.push(value, line).map_err(|error| {
-            let is_first = line == layout.first_line && !layout.has_header;
-            match is_first && !self.source.no_header && !cell::is_number(value) {
-                true => anyhow!("{error}; pass --header if this row is one"),
-                false => error,
-            }
-        })
+        self.values.push(value, line)
+    }
+
+    /// Adds to a row's error what to do if the layout is to blame.
+    fn advise(&self, error: Error, row: &Row, column: usize) -> Error {
+        let &Layout { delimiter, width, first_line, has_header, .. } = self.layout;
+        let may_be_above = row.line == first_line && !has_header && !self.source.no_header;
+        match (may_be_above, row.width() == width) {
+            (true, true) if !cell::is_number(row.cell(column)) => anyhow!(
+                "{error}; pass --header if this row is a header, or start it with # if it is a title"
+            ),
+            (_, false) if self.source.delimiter.is_none() => anyhow!(
+                "{error}; pass --delimiter if it is not {:?}{}",
+                char::from(delimiter),
+                if may_be_above { ", or start this row with # if it is a title" } else { "" }
+            ),
+            _ => error,
+        }
     }
 }
 

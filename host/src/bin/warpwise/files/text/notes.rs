@@ -31,6 +31,7 @@ pub struct Notes {
 
 impl Notes {
     /// Every row is shown to this, in order.
+    #[inline]
     pub fn see(&mut self, row: &Row, is_read: bool) {
         let is_blank = row.kind == Kind::Blank && !is_read;
         self.last_blanks = if is_blank { self.last_blanks + 1 } else { 0 };

@@ -28,6 +28,8 @@ pub struct Row<'a> {
     /// As it was written, less the last line feed.
     pub text: &'a [u8],
     pub kind: Kind,
+    /// Whether a quote takes in a line feed.
+    pub spans_lines: bool,
     record: ByteRecord,
     /// Whether the delimiter is the space, of which several are one.
     is_aligned: bool,
@@ -38,7 +40,7 @@ impl<'a> Row<'a> {
     pub fn split(text: &'a [u8], line: u64, delimiter: u8) -> Self {
         let record = reader(text, delimiter).into_byte_records().flatten().next();
         let (record, is_aligned) = (record.unwrap_or_default(), delimiter == b' ');
-        Self { line, text, kind: Kind::Cells, record, is_aligned }
+        Self { line, text, kind: Kind::Cells, spans_lines: false, record, is_aligned }
     }
 
     /// Puts back the empty first cell that is lost among spaces.
@@ -48,12 +50,18 @@ impl<'a> Row<'a> {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        let cells = self.record.iter().map(|cell| match cell.trim_ascii() {
+        self.record.iter().filter_map(|cell| self.trim(cell))
+    }
+
+    /// `None` for what lies between two spaces that are one delimiter.
+    #[inline]
+    fn trim<'c>(&self, cell: &'c [u8]) -> Option<&'c [u8]> {
+        match cell.trim_ascii() {
+            [] if self.is_aligned => None,
             // After a space, `csv` takes a quote for text.
-            [b'"', quoted @ .., b'"'] if cell[0] != b'"' => quoted,
-            cell => cell,
-        });
-        cells.filter(|cell| !(self.is_aligned && cell.is_empty()))
+            [b'"', quoted @ .., b'"'] if cell[0] != b'"' => Some(quoted),
+            cell => Some(cell),
+        }
     }
 
     /// A cell that the row lacks is empty.
@@ -63,10 +71,6 @@ impl<'a> Row<'a> {
 
     pub fn width(&self) -> usize {
         if self.is_aligned { self.cells().count() } else { self.record.len() }
-    }
-
-    pub fn spans_lines(&self) -> bool {
-        self.record.as_slice().contains(&b'\n')
     }
 
     /// A cell may span lines only between a pair of quotes. `csv` would run on to any later quote.
@@ -92,52 +96,55 @@ pub struct Rows<'a> {
     text: &'a [u8],
     reader: csv::Reader<Cursor<&'a [u8]>>,
     /// Where the next row starts.
-    next: Position,
+    start: usize,
+    line: u64,
     row: Row<'a>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a [u8], delimiter: u8, first_line: u64) -> Self {
-        let mut next = Position::new();
-        next.set_line(first_line);
         let row = Row { is_aligned: delimiter == b' ', ..Row::default() };
-        Self { text, reader: reader(text, delimiter), next, row }
+        Self { text, reader: reader(text, delimiter), start: 0, line: first_line, row }
     }
 
+    #[inline]
     pub fn read(&mut self) -> Option<&Row<'a>> {
-        let (row, start) = (&mut self.row, self.next.byte());
-        let rest = &self.text[start as usize..];
-        row.line = self.next.line();
+        let (row, start) = (&mut self.row, self.start);
+        let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
         let indent = rest.iter().take_while(|&&byte| byte == b' ').count();
-        let len = match rest[indent..] {
-            _ if rest.is_empty() => return None,
+        (row.line, row.spans_lines) = (self.line, false);
+        match rest[indent..] {
             // Not for `csv`: it hides a blank line, and would heed a quote in a comment.
             [] | [b'\n', ..] | [b'#'] | [b'#', b' ' | b'#' | b'\n', ..] => {
                 row.kind =
                     if rest.get(indent) == Some(&b'#') { Kind::Comment } else { Kind::Blank };
                 row.record.clear();
-                self.next.set_line(row.line + 1);
-                memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)
+                self.start += memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+                self.line += 1;
             }
             [first, ..] => {
-                if self.reader.position() != &self.next {
-                    self.reader.seek_raw(SeekFrom::Start(start), self.next.clone()).ok()?;
+                if self.reader.position().byte() != start as u64 {
+                    let here = Position::new().set_byte(start as u64).set_line(self.line).clone();
+                    self.reader.seek_raw(SeekFrom::Start(start as u64), here).ok()?;
                 }
+                let before = self.reader.position().line();
                 self.reader.read_byte_record(&mut row.record).ok()?;
-                self.next = self.reader.position().clone();
+                let (end, bytes) = (self.reader.position(), row.record.as_slice());
+                self.start = end.byte() as usize;
+                self.line += end.line() - before;
+                row.spans_lines = self.line > row.line + 1 || bytes.ends_with(b"\n");
                 // A lone "" is how a table of one column marks a missing value.
-                row.kind = if row.cells().all(<[u8]>::is_empty) && !rest.starts_with(b"\"\"\n") {
+                row.kind = if bytes.trim_ascii_start().is_empty() && !rest.starts_with(b"\"\"\n") {
                     Kind::Blank
                 } else if first == b'#' && !is_missing(row.cell(0)) {
                     Kind::Tagged
                 } else {
                     Kind::Cells
                 };
-                (self.next.byte() - start) as usize
             }
-        };
-        self.next.set_byte(start + len as u64);
-        row.text = rest[..len].strip_suffix(b"\n").unwrap_or(&rest[..len]);
+        }
+        let text = &self.text[start..self.start];
+        row.text = text.strip_suffix(b"\n").unwrap_or(text);
         Some(row)
     }
 }

@@ -43,12 +43,7 @@ impl<'a> Sample<'a> {
         let lone = Self::new(text, NO_DELIMITER);
         let (mut best, mut rival) = ((lone.fit(extension, source), lone), None);
         for sample in DELIMITERS.into_iter().map(|delimiter| Self::new(text, delimiter)) {
-            // Where the comma is the decimal mark, it divides cells only if they are quoted.
-            let is_decimal = |cell: &[u8]| has_decimal_comma(&self::text(cell, false));
-            let is_decimal_mark = source.decimal_comma
-                && sample.delimiter == b','
-                && !sample.rows.iter().flat_map(Row::cells).any(is_decimal);
-            if sample.width == 1 || is_decimal_mark {
+            if !sample.is_candidate(source, best.0) {
                 continue;
             }
             let fit = sample.fit(extension, source);
@@ -76,26 +71,7 @@ impl<'a> Sample<'a> {
             len += usize::from(row.kind == Kind::Cells);
             all.extend((row.kind != Kind::Blank).then(|| row.clone()));
         }
-        let of_kind = |kind| all.iter().filter(move |row| row.kind == kind);
-        // A title has no say in the width, unless it has a digit.
-        let mut voters: Vec<_> = of_kind(Kind::Cells).filter(|row| has_digit(row.text)).collect();
-        if voters.is_empty() {
-            let has_number = |row: &&Row| row.cells().skip(1).any(is_number);
-            voters.extend(of_kind(Kind::Tagged).rfind(has_number));
-            voters.extend(of_kind(Kind::Cells).next_back());
-        }
-        let votes: Vec<usize> = voters.iter().map(|row| row.width()).collect();
-        let widths: Vec<usize> = of_kind(Kind::Cells).map(Row::width).collect();
-        let count =
-            |widths: &[usize], width| widths.iter().filter(|&&other| other == width).count();
-        // The later row decides a tie.
-        let width = votes
-            .iter()
-            .copied()
-            .max_by_key(|&width| (count(&votes, width), count(&widths, width)));
-        let width = width.unwrap_or(1).max(1);
-        let has_labels = !voters.last().is_some_and(|row| is_number(row.cell(0)));
-
+        let (width, has_labels) = shape(&all);
         let (mut rows, mut comments): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|row| !is_comment(row, width, has_labels));
         // pandas indents its header past the index.
@@ -109,6 +85,24 @@ impl<'a> Sample<'a> {
         let values = rows.iter().find(|row| row.cells().any(is_number)).map(|row| row.line);
         comments.retain(|comment| values.is_none_or(|line| comment.line < line));
         Self { delimiter, width, has_labels, rows, comments }
+    }
+
+    /// Whether this delimiter is worth comparing with the `best` of those before it.
+    fn is_candidate(&self, source: &Source, best: Fit) -> bool {
+        let mut cells = self.split_at_digits().1.iter().flat_map(Row::cells);
+        let has_delimiter = |cell: &[u8]| cell.iter().any(|byte| b"\t;|,".contains(byte));
+        self.width > 1
+            && match self.delimiter {
+                // A decimal mark can also divide cells only if the numbers are quoted.
+                b',' if source.decimal_comma => {
+                    cells.any(|cell| has_decimal_comma(&text(cell, false)))
+                }
+                // Text is full of spaces, and they may fit by chance.
+                b' ' if best.finds_numbers => {
+                    cells.all(|cell| is_number(cell) || !has_delimiter(cell))
+                }
+                _ => true,
+            }
     }
 
     fn fit(&self, extension: Option<&str>, source: &Source) -> Fit {
@@ -192,6 +186,32 @@ impl<'a> Sample<'a> {
         let rows = numbered.into_iter().chain(above.iter().rev()).cloned();
         rows.chain(comments).chain(misplaced.cloned())
     }
+}
+
+/// How many cells most rows have, and whether the first is text.
+fn shape(rows: &[Row]) -> (usize, bool) {
+    let of_kind = |kind| rows.iter().filter(move |row| row.kind == kind);
+    // Titles have no say, nor has a header that is above values.
+    let mut voters: Vec<_> = of_kind(Kind::Cells).filter(|row| has_digit(row.text)).collect();
+    // Every label may start with `#`.
+    let tagged = rows.iter().rev().take_while(|row| row.kind != Kind::Cells);
+    let tagged: Vec<_> =
+        tagged.filter(|row| row.kind == Kind::Tagged && has_digit(row.text)).collect();
+    if tagged.len() > voters.len() {
+        voters = tagged;
+    } else if voters.is_empty() {
+        voters.extend(of_kind(Kind::Cells).next_back());
+    }
+    let voters = &voters[..voters.len().min(SAMPLE_ROWS)];
+    let votes: Vec<usize> = voters.iter().map(|row| row.width()).collect();
+    let all: Vec<usize> = of_kind(Kind::Cells).map(Row::width).collect();
+    let count = |widths: &[usize], width| widths.iter().filter(|&&other| other == width).count();
+    // The header decides a tie, or else the later row.
+    let width = votes.iter().max_by_key(|&&width| (count(&votes, width), count(&all, width)));
+    (
+        width.map_or(1, |&width| width.max(1)),
+        !voters.last().is_some_and(|row| is_number(row.cell(0))),
+    )
 }
 
 /// Whether a row is a comment. One that is also a labelled row of values is not.
