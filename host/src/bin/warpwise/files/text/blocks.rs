@@ -1,11 +1,11 @@
 //! Cutting text into blocks of whole rows, which threads can parse side by side.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 
 use anyhow::{Error, Result, anyhow, ensure};
 use memchr::{memchr_iter, memrchr};
 
-use super::layout::{Layout, Place};
+use super::layout::Layout;
 use super::rows::whole_rows;
 use crate::files::batch_len;
 
@@ -13,49 +13,18 @@ use crate::files::batch_len;
 const BLOCK_BYTES: usize = if cfg!(test) { 8 } else { 1 << 16 };
 /// The longest row of a table. `csv` takes up to nine times as much to split it.
 pub const MAX_ROW_BYTES: usize = if cfg!(test) { 1 << 12 } else { 8 << 20 };
-/// The lines within which a table must start.
-pub const HEAD_LINES: usize = 10_000;
-/// How much of a line over the limit is sampled.
-const SAMPLED_BYTES: usize = MAX_ROW_BYTES / 128;
 /// A zero byte within this many shows a binary file.
 const SNIFFED_BYTES: usize = 1 << 16;
 
-/// Whole lines from the start of the text.
-pub struct Head {
-    pub text: Vec<u8>,
-    /// Whether that is all of it.
-    pub is_all: bool,
-    /// Where the last line starts, if it is cut short for being over the limit.
-    overlong: Option<usize>,
-}
-
-impl Head {
-    pub fn read(reader: &mut impl BufRead) -> Result<Self> {
-        let mut head = Self { text: Vec::new(), is_all: false, overlong: None };
-        for _ in 0..HEAD_LINES {
-            let start = head.text.len();
-            let len = reader.take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut head.text)?;
-            head.is_all = len == 0;
-            head.overlong = (len > 0 && !head.text.ends_with(b"\n")).then_some(start);
-            if head.is_all || head.text.len() > MAX_ROW_BYTES {
-                break;
-            }
-        }
-        ensure!(
-            !head.text.iter().take(SNIFFED_BYTES).any(|&byte| byte == 0),
-            "this is not text; save text as UTF-8, or name raw values .bin and pass --dtype"
-        );
-        Ok(head)
-    }
-
-    /// Enough to find the layout from.
-    pub fn sample(&self) -> &[u8] {
-        &self.text[..self.overlong.map_or(self.text.len(), |start| start + SAMPLED_BYTES)]
-    }
-
-    pub fn overlong_error(&self) -> Option<Error> {
-        self.overlong.map(|start| too_long(&[], count_lines(&self.text[..start]) + 1))
-    }
+/// The start of the text, which is longer than a row may be unless it is the whole.
+pub fn read_head(reader: &mut impl Read) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+    reader.take(MAX_ROW_BYTES as u64 + 1).read_to_end(&mut head)?;
+    ensure!(
+        !head.iter().take(SNIFFED_BYTES).any(|&byte| byte == 0),
+        "this is not text; save text as UTF-8, or name raw values .bin and pass --dtype"
+    );
+    Ok(head)
 }
 
 pub struct Block {
@@ -103,16 +72,16 @@ impl<'a, R: Read> Blocks<'a, R> {
                 break;
             }
         }
-        self.line += count_lines(&text);
+        self.line += memchr_iter(b'\n', &text).count() as u64;
         Ok((!text.is_empty()).then_some(Block { text, first_line }))
     }
 
     /// Where a block may end: after a row, or after a cell if all the values are in one row.
     fn cut(&self, text: &[u8]) -> usize {
-        let Layout { delimiter, place, first_line, .. } = *self.layout;
-        match whole_rows(text, delimiter) {
-            0 if place == Place::Row && self.line == first_line => {
-                memrchr(delimiter, text).map_or(0, |last| last + 1)
+        let Layout { shape, column, first_line, .. } = *self.layout;
+        match whole_rows(text, shape.delimiter) {
+            0 if column.is_none() && self.line == first_line => {
+                memrchr(shape.delimiter, text).map_or(0, |last| last + 1)
             }
             end => end,
         }
@@ -123,8 +92,4 @@ fn too_long(row: &[u8], line: u64) -> Error {
     let problem =
         if row.contains(&b'\n') { "a quote is not closed" } else { "the row does not end" };
     anyhow!("line {line}: {problem} within {} MiB, which is the limit", MAX_ROW_BYTES >> 20)
-}
-
-fn count_lines(text: &[u8]) -> u64 {
-    memchr_iter(b'\n', text).count() as u64
 }

@@ -1,11 +1,14 @@
 //! What one cell of text is.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use crate::values::{Number, Scalar};
 
 /// The most characters of a cell that a message quotes.
 const QUOTED_CHARS: usize = 40;
+/// The numbers that a title or a header may have as years.
+const YEARS: RangeInclusive<usize> = 1900..=2100;
 /// The first or the last word of the label of a total.
 const TOTAL_WORDS: [&str; 3] = ["total", "totals", "subtotal"];
 /// What tools write for a missing value, and spreadsheets for a failed formula.
@@ -36,8 +39,15 @@ pub fn text(cell: &[u8], decimal_comma: bool) -> Cow<'_, str> {
 
 /// Whether the cell is a number, with either decimal mark.
 pub fn is_number(cell: &[u8]) -> bool {
-    let text = text(cell, false);
-    is_float(&text) || has_decimal_comma(&text)
+    is_float(&text(cell, false)) || has_decimal_comma(cell)
+}
+
+pub fn integer(cell: &[u8]) -> Option<usize> {
+    str::from_utf8(cell).ok()?.parse().ok()
+}
+
+pub fn is_year(cell: &[u8]) -> bool {
+    integer(cell).is_some_and(|year| YEARS.contains(&year))
 }
 
 pub fn is_missing(cell: &[u8]) -> bool {
@@ -71,9 +81,16 @@ fn is_float(text: &str) -> bool {
     text.parse::<f64>().is_ok()
 }
 
-/// Whether the text is digits, a comma and digits, as a decimal comma would have it.
-pub fn has_decimal_comma(text: &str) -> bool {
+/// Whether the cell is digits, a comma and digits, as a decimal comma would have it.
+pub fn has_decimal_comma(cell: &[u8]) -> bool {
+    let text = text(cell, false);
     text.trim_matches(',').contains(',') && is_float(&text.replacen(',', ".", 1))
+}
+
+/// Whether the cell has a decimal comma, perhaps among marks that no value may have: `1.234,5 €`.
+pub fn is_comma_amount(cell: &[u8]) -> bool {
+    let bare = cell.iter().filter(|byte| byte.is_ascii() && !b" .%".contains(byte));
+    has_decimal_comma(&bare.copied().collect::<Vec<_>>())
 }
 
 /// The cell in quotes, cut short and with control characters escaped.
@@ -91,7 +108,7 @@ pub fn parse<T: Number>(text: &str) -> Result<T, String> {
             !matches!(item.to_scalar(), Scalar::Float(value) if value.is_infinite() && text.contains(|c: char| c.is_ascii_digit()))
         }),
         Err(_) if is_float(text) => whole_number(text).and_then(|value| T::from_scalar(Scalar::Integer(value))),
-        Err(_) if has_decimal_comma(text) => {
+        Err(_) if has_decimal_comma(text.as_bytes()) => {
             return Err("is ambiguous; pass --decimal-comma if, and only if, a comma is the file's decimal mark, and remove any marks between thousands".to_owned());
         }
         Err(_) => return Err("is not a number".to_owned()),

@@ -5,6 +5,7 @@ use std::mem::{discriminant, take};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::cell::{parse, quote, text};
+use crate::arguments::Source;
 use crate::files::TOO_LARGE;
 use crate::values::{Dtype, EXACT_IN_F64, Number, Values, with_items};
 
@@ -23,7 +24,7 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn new(dtype: Option<Dtype>, decimal_comma: bool) -> Self {
+    pub fn new(&Source { dtype, decimal_comma, .. }: &Source) -> Self {
         let values = Values::empty(dtype.unwrap_or(Dtype::I64));
         Self {
             values,

@@ -1,18 +1,18 @@
 //! Turning bytes into lines of text.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::progress::Progress;
 
 /// The text of `bytes`, with a line feed alone at the end of every line.
-pub fn decode(bytes: impl Read, progress: &Progress) -> impl BufRead {
+pub fn decode(bytes: impl Read, progress: &Progress) -> impl Read {
     let decoded = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
         .build(Counted { inner: bytes, progress });
-    BufReader::new(LineFeeds { inner: decoded, after_return: false }.chain(&b"\n"[..]))
+    LineFeeds { inner: decoded, after_return: false }.chain(&b"\n"[..])
 }
 
 struct Counted<'a, R> {

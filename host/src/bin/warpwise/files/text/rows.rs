@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use csv::{ByteRecord, Position};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
-use super::cell::is_missing;
+use super::cell::{is_missing, is_name, is_number};
 
 /// The delimiter of a lone column: no text has it.
 pub const NO_DELIMITER: u8 = 0;
@@ -43,25 +43,45 @@ impl<'a> Row<'a> {
         Self { line, text, kind: Kind::Cells, spans_lines: false, record, is_aligned }
     }
 
-    /// Puts back the empty first cell that is lost among spaces.
-    pub fn add_corner(&mut self) {
-        self.record = [&[][..]].into_iter().chain(self.cells()).collect();
-        self.is_aligned = false;
-    }
-
+    /// The cells, trimmed.
     pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.record.iter().filter_map(|cell| self.trim(cell))
-    }
-
-    /// `None` for what lies between two spaces that are one delimiter.
-    #[inline]
-    fn trim<'c>(&self, cell: &'c [u8]) -> Option<&'c [u8]> {
-        match cell.trim_ascii() {
+        self.record.iter().filter_map(|cell| match cell.trim_ascii() {
             [] if self.is_aligned => None,
             // After a space, `csv` takes a quote for text.
             [b'"', quoted @ .., b'"'] if cell[0] != b'"' => Some(quoted),
             cell => Some(cell),
-        }
+        })
+    }
+
+    /// The cells of a list, or of a piece of one. It may end in a delimiter, and has no comment.
+    pub fn listed(&self) -> impl Iterator<Item = &[u8]> {
+        let is_ended = self.cells().last().is_some_and(<[u8]>::is_empty);
+        let comment = (self.kind == Kind::Comment).then_some(self.text);
+        self.cells().take(self.width() - usize::from(is_ended)).chain(comment)
+    }
+
+    /// The columns whose cells are not empty.
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
+        self.cells().enumerate().filter_map(|(column, cell)| (!cell.is_empty()).then_some(column))
+    }
+
+    /// The columns that are called `name`. Case matters only if it tells them apart.
+    pub fn find(&self, name: &str) -> Vec<usize> {
+        let matching = |fold: fn(&str) -> String| {
+            let (cells, name) = (self.cells().map(String::from_utf8_lossy), fold(name));
+            (0..).zip(cells).filter(|(_, cell)| fold(cell) == name).map(|(at, _)| at).collect()
+        };
+        let exact: Vec<_> = matching(str::to_owned);
+        if exact.is_empty() { matching(str::to_lowercase) } else { exact }
+    }
+
+    pub fn indent(&self) -> usize {
+        self.text.iter().take_while(|&&byte| byte == b' ').count()
+    }
+
+    /// Whether it is a right-aligned number and some words, as `uniq -c` and `wc` print.
+    pub fn is_tally(&self) -> bool {
+        self.is_aligned && self.indent() > 0 && is_number(self.cell(0)) && is_name(self.cell(1))
     }
 
     /// A cell that the row lacks is empty.

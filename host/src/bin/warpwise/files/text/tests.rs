@@ -5,6 +5,7 @@ use rand::prelude::*;
 use rand::rngs::SmallRng;
 
 use super::blocks::MAX_ROW_BYTES;
+use super::sample::MAX_COMMENTS;
 use super::*;
 use crate::values::with_items;
 
@@ -204,7 +205,7 @@ fn a_row_that_could_be_data_is_data_or_an_error() {
         ("apple,\npear,3\n", "--column 2", "line 1: the value is missing…"),
         ("apple,$5\npear,3\n", "--column 2", "line 1: \"$5\" is not a number…"),
         ("apple,NA,big\npear,3,4\n", "--column 2", "line 1: \"NA\" is not a number…"),
-        ("value\nabout 5\n3\n", "", "line 2: \"about 5\" is not a number"),
+        ("value\n5 or so\n3\n", "", "line 2: \"5 or so\" is not a number"),
         ("NA\nvalue\n3\n", "", "line 1: \"NA\" is not a number…"),
         ("\"\"\n1\n2\n", "", "line 1: the value is missing…"),
         ("1\n#N/A\n2\n", "", "line 2: \"#N/A\" is not a number"),
@@ -221,12 +222,12 @@ fn a_row_that_could_be_data_is_data_or_an_error() {
 #[test]
 fn what_is_passed_over_is_named_unless_it_is_a_plain_header() {
     let cases = [
-        ("\na,b\n\n1,2\n,\n\n", "--column b", "[2]"),
+        ("a,b\n1,2\n,\n\n", "--column b", "[2]"),
         ("n\n1\n", "", "[1] note: reading from below line 1, which looks like a header"),
         (
             "T,\n\na,b\n1,2\n",
             "--column 2",
-            r#"[2] note: passed over line 1 ("T,"), line 3 ("a,b")"#,
+            r#"[2] note: passed over line 1 ("T,"), line 2 (blank), line 3 ("a,b")"#,
         ),
         ("1\n\n2\n # 7\n\n\n", "", r#"[1, 2] note: passed over line 2 (blank), line 4 (" # 7")"#),
         ("#seed 42\n1 2\n3 4\n", "--column 2", "[2, 4] note: passed over line 1 (\"#seed 42\")"),
@@ -236,7 +237,7 @@ fn what_is_passed_over_is_named_unless_it_is_a_plain_header() {
     ];
     check("", &cases);
     let spaced = outcome("", "1\n\n".repeat(14), "");
-    assert!(spaced.ends_with("line 18 (blank), line 20 (blank), and 3 more"), "{spaced}");
+    assert!(spaced.ends_with("line 18 (blank), line 20 (blank), and more"), "{spaced}");
 }
 
 #[test]
@@ -255,19 +256,19 @@ fn a_quote_that_is_not_closed_is_an_error() {
 
 #[test]
 fn the_delimiter_is_the_one_that_fits_every_row() {
-    let ambiguous = "the delimiter is ambiguous: both ';' and ',' fit; pass --delimiter";
+    let ambiguous = "the delimiter is ambiguous: ';' and ',' fit; pass --delimiter…";
     let cases = [
         ("1,3,a|b\n2,4,c|d\n", "--column 2", "[3, 4]"),
         ("a|b,3\nc|d,4\n", "--column 2", "[3, 4]"),
         ("2024-01-01 10:00,3\n2024-01-01 11:00,4\n", "--column 2", "[3, 4]"),
-        ("Route 66,3\nRoute 67,4\n", "--column 2", "[3, 4]"),
         ("Sales report\n3,A 7\n4,B 8\n", "--column 1", "[3, 4] note: passed over line 1…"),
         ("Sales, by region\n#f00|3\n", "--column 2", "[3] note: passed over line 1…"),
         ("Q1 2024\n#f00\t3\n#0f0\t4\n", "--column 2", "[3, 4] note: passed over line 1…"),
         ("10 a,b\n5 c,d\n", "--column 1", "[10, 5]"),
         ("\"a\", \"b\"\n1, \"2\"\n", "--column b", "[2]"),
         ("name;n\na;1,5\n", "--column 2", "line 2: \"1,5\" is ambiguous…"),
-        ("name n\na 1,5\n", "--column 2", "line 2: \"1,5\" is ambiguous…"),
+        ("name;n\na;1.234,5 €\n", "--column 2", "line 2: \"1.234,5 €\" is not a number"),
+        ("name n\na 1,5\n", "--column n", "line 2: \"1,5\" is ambiguous…"),
         ("n\n1,5\n2,5\n", "--column n", "line 2: \"1,5\" is ambiguous…"),
         ("a;1,5\nb;2,5\n", "--column 2", ambiguous),
         ("a;1.234,5\n", "--column 2", ambiguous),
@@ -285,7 +286,9 @@ fn the_delimiter_is_the_one_that_fits_every_row() {
     check("", &[(both, "--column 2", "the delimiter is ambiguous…")]);
     check("tsv", &[(both, "--column 2", "[2]")]);
     check("csv", &[("a,1,b|2\n", "--column 2", "[1]")]);
-    check("", &[("1,5 2,5\n3,5 4,5\n", "--column 1", "the delimiter is ambiguous…")]);
+    let routes = "Route 66,3\nRoute 67,4\n";
+    check("csv", &[(routes, "--column 2", "[3, 4]")]);
+    check("", &[(routes, "--column 2", "[3, 4] warning: line 1 is cut at what may be a decimal…")]);
 }
 
 #[test]
@@ -301,11 +304,11 @@ fn the_headers_of_numpy_and_pandas_are_understood() {
         (",10,20\n0,5,6\n1,7,8\n", "--column 3", "[6, 8] note: passed over line 1…"),
         (",,0\na,b,5\n", "--column 3", "[5] note: passed over line 1…"),
         (",a\n0,5\n1,7\n", "--column 1", "[0, 1]"),
-        ("   a  b\n0  5  6\n1  7  8\n", "--column a", "[5, 7]"),
+        ("   a  b\n0  5  6\n1  7  8\n", "--column a", "[5, 7] note: passed over line 1…"),
         (
             ",0,1\n0,5,6\n",
             "--column 1",
-            "[0] note: passed over line 1 (\",0,1\") warning: --column 1 counts from 1; the column called \"1\" is number 3",
+            "[0] note: passed over line 1 (\",0,1\") warning: line 1 calls another column by this number…",
         ),
     ];
     check("", &cases);
@@ -382,9 +385,9 @@ fn only_a_list_may_be_longer_than_the_limit() {
     let cases = [
         (&*row(MAX_ROW_BYTES), "--column a", "[1]"),
         (&row(MAX_ROW_BYTES + 1), "--column a", "line 2: the row does not end within…"),
-        (&format!("1\n\"{}", "2\n".repeat(HEAD_LINES)), "", "line 2: a quote is not closed…"),
+        (&format!("1\n\"{}", "2\n".repeat(MAX_COMMENTS)), "", "line 2: a quote is not closed…"),
         (&format!("1,2{}3", ",".repeat(50)), "", "line 1: the value is missing"),
-        (&format!("{}1,2", "\n".repeat(HEAD_LINES)), "--column 2", "no table starts within…"),
+        (&format!("{}1,2", "\n".repeat(MAX_COMMENTS)), "--column 2", "no table starts within…"),
     ];
     check("", &cases);
     let endless = read(Input::stream(io::repeat(b',')).unwrap(), None, &Source::default());
