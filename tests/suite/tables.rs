@@ -34,8 +34,8 @@ const CASES: [(&str, &str, &str, &str, &str); 14] = [
         "counts.txt",
         "     10 New York\n      5 Paris\n      3 Rome\n",
         "reduce --column 1",
+        "18",
         "",
-        "line 1 has 3 columns",
     ),
     (
         "na_first.csv",
@@ -104,11 +104,18 @@ const CASES: [(&str, &str, &str, &str, &str); 14] = [
     ),
 ];
 
+/// The text as it is, and as Windows, an old Mac and Excel's "Unicode text" save it.
+fn saved_ways(text: &str) -> [Vec<u8>; 5] {
+    let windows = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect();
+    let (little, big) = (utf16(u16::to_le_bytes), utf16(u16::to_be_bytes));
+    [text.into(), windows.into(), text.replace('\n', "\r").into(), little, big]
+}
+
 #[test]
 fn each_gives_its_values_or_names_its_line() {
     for (name, text, arguments, results, message) in CASES {
-        for saved in [text.to_owned(), format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))]
-        {
+        for saved in saved_ways(text) {
             let Outcome { status, stdout, stderr } = on_file(name, saved, arguments);
             let found = stdout.lines().collect::<Vec<_>>().join(" ");
             assert_eq!((status, &*found), (results.is_empty().into(), results), "{name}: {stderr}");

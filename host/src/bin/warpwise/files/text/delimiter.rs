@@ -51,8 +51,12 @@ pub fn find<'a>(
             bail!("the delimiter is ambiguous: {one:?} and {other:?} fit; pass --delimiter{or}");
         }
         // Spaces are in any text, and two columns of integers always look like decimals.
-        if cuts_number && (!best_fit.fits_header || (fit.divides && !best_fit.is_hinted)) {
-            notes.warn(best.values().first().map_or(1, |row| row.line), notes::COMMA);
+        let is_doubted = match best_fit.fits_header {
+            true => cuts_number && fit.divides && !best_fit.is_hinted,
+            false => cuts_number || (differs && fit.divides),
+        };
+        if is_doubted {
+            notes.warn(best.values().first().map_or(1, |row| row.line), notes::DIVIDED);
         }
     }
     Ok(best)

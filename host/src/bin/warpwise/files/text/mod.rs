@@ -5,6 +5,7 @@ mod cell;
 mod column;
 mod decode;
 mod delimiter;
+mod header;
 mod layout;
 mod notes;
 mod rows;

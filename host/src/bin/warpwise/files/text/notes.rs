@@ -12,8 +12,7 @@ pub const TAGGED: &str = "starts with #, and is read as a value; start a comment
 pub const QUOTED_ROWS: &str = "opens a quote around what look like rows; remove it if it is stray";
 pub const HEADER: &str = "may be a header, and is read as a value; pass --header or --no-header";
 pub const NUMBERED: &str = "calls another column by this number, but --column counts from 1";
-pub const COMMA: &str =
-    "is cut at what may be a decimal comma; pass --decimal-comma or --delimiter";
+pub const DIVIDED: &str = "can be divided in another way; pass --delimiter or --decimal-comma";
 
 #[derive(Default)]
 pub struct Notes {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use csv::{ByteRecord, Position};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
-use super::cell::{is_missing, is_name, is_number};
+use super::cell::{is_missing, is_number};
 
 /// The delimiter of a lone column: no text has it.
 pub const NO_DELIMITER: u8 = 0;
@@ -79,9 +79,9 @@ impl<'a> Row<'a> {
         self.text.iter().take_while(|&&byte| byte == b' ').count()
     }
 
-    /// Whether it is a right-aligned number and some words, as `uniq -c` and `wc` print.
+    /// Whether it is a right-aligned number and any words, as `uniq -c` and `wc` print.
     pub fn is_tally(&self) -> bool {
-        self.is_aligned && self.indent() > 0 && is_number(self.cell(0)) && is_name(self.cell(1))
+        self.is_aligned && self.indent() > 0 && is_number(self.cell(0)) && !is_number(self.cell(1))
     }
 
     /// A cell that the row lacks is empty.

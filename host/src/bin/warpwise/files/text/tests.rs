@@ -200,6 +200,7 @@ fn check(extension: &str, cases: &[(&str, &str, &str)]) {
 fn a_row_that_could_be_data_is_data_or_an_error() {
     let cases = [
         ("10 New York\n5 Paris\n3 Rome\n", "--column 1", "line 1 has 3 columns, and most…"),
+        ("   10 New York\n    5 \n    3 10.0.0.1\n", "--column 1", "[10, 5, 3]"),
         ("5 Paris\n10 New York\n", "--column 1", "line 1 has 2 columns, and most…"),
         ("apple,null\npear,3\n", "--column 2", "line 1: \"null\" is not a number; pass --header…"),
         ("apple,\npear,3\n", "--column 2", "line 1: the value is missing…"),
@@ -233,6 +234,8 @@ fn what_is_passed_over_is_named_unless_it_is_a_plain_header() {
         ("#seed 42\n1 2\n3 4\n", "--column 2", "[2, 4] note: passed over line 1 (\"#seed 42\")"),
         ("1,2\n#3,4\n5,6\n", "--column 2", "[2, 6] note: passed over line 2 (\"#3,4\")"),
         ("1,2\n# a,\"b\n5,6\n", "--column 2", "[2, 6] note: passed over line 2…"),
+        ("id,\n1,2\n", "--column 2", "[2] note: passed over line 1 (\"id,\")"),
+        ("id,$5\n1,2\n", "--column 2", "[2] note: passed over line 1 (\"id,$5\")"),
         ("# only\n", "--column 2", "[] note: passed over line 1 (\"# only\")"),
     ];
     check("", &cases);
@@ -286,9 +289,11 @@ fn the_delimiter_is_the_one_that_fits_every_row() {
     check("", &[(both, "--column 2", "the delimiter is ambiguous…")]);
     check("tsv", &[(both, "--column 2", "[2]")]);
     check("csv", &[("a,1,b|2\n", "--column 2", "[1]")]);
+    let spaced = "[5] note: passed over line 1 (\"id n tag\") warning: line 2 can be divided…";
+    check("", &[("id n tag\n1 2 a;5\n", "--column 2", spaced)]);
     let routes = "Route 66,3\nRoute 67,4\n";
     check("csv", &[(routes, "--column 2", "[3, 4]")]);
-    check("", &[(routes, "--column 2", "[3, 4] warning: line 1 is cut at what may be a decimal…")]);
+    check("", &[(routes, "--column 2", "[3, 4] warning: line 1 can be divided in another way…")]);
 }
 
 #[test]
@@ -305,11 +310,7 @@ fn the_headers_of_numpy_and_pandas_are_understood() {
         (",,0\na,b,5\n", "--column 3", "[5] note: passed over line 1…"),
         (",a\n0,5\n1,7\n", "--column 1", "[0, 1]"),
         ("   a  b\n0  5  6\n1  7  8\n", "--column a", "[5, 7] note: passed over line 1…"),
-        (
-            ",0,1\n0,5,6\n",
-            "--column 1",
-            "[0] note: passed over line 1 (\",0,1\") warning: line 1 calls another column by this number…",
-        ),
+        (",0,1\n0,5,6\n", "--column 1", "[0] warning: line 1 calls another column by this number…"),
     ];
     check("", &cases);
 }
