@@ -316,6 +316,19 @@ fn the_headers_of_numpy_and_pandas_are_understood() {
 }
 
 #[test]
+fn the_tables_of_r_and_excel_are_understood() {
+    let cases = [
+        ("\"\",\"n\"\n\"1\",5\n\"2\",7\n", "--column n", "[5, 7]"),
+        ("\"\";\"n\"\n\"1\";5,5\n", "--column 2 --decimal-comma", "[5.5]"),
+        ("\"a\" \"n\"\n\"1\" \"x y\" 5\n", "--column n", "[5] note: passed over line 1…"),
+        ("\"\",\"n\"\n\"1\",NA\n\"2\",7\n", "--column 2", "line 2: \"NA\" is not a number"),
+        ("sep=;\r\na;n\r\nx;5\r\n;\r\n", "--column n", "[5] note: passed over line 1…"),
+        ("a;n\r\nx;#DIV/0!\r\ny;7\r\n", "--column 2", "line 2: \"#DIV/0!\" is not a number"),
+    ];
+    check("csv", &cases);
+}
+
+#[test]
 fn a_flag_settles_a_header_of_numbers() {
     for header in ["country,2022", "key,0", "0,1", ",10"] {
         let table = format!("{header}\n5,6\n7,8\n");
