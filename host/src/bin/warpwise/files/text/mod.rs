@@ -113,7 +113,10 @@ fn read_cell(
     if row.kind == Kind::Tagged {
         notes.warn(line, notes::TAGGED);
     }
-    values.push(value, line).or_else(|error| bail!("{error}{advice}"))
+    values.push(value, line).or_else(|error| {
+        // A number that does not fit its type is no sign of a header.
+        bail!("{error}{}", if cell::is_number(value) { "" } else { advice })
+    })
 }
 
 #[cfg(test)]
