@@ -11,7 +11,7 @@ use crate::emulator::{self, Config, Emulator, FindingKind};
 use crate::ptx::{self, ItemKernels, Kernel};
 use crate::{
     Argsort, Buffer, Device, DeviceInfo, Error, Histogram, Order, Reduce, Result, RunLengths, Scan,
-    SegmentedReduce, SegmentedScan, SortPairs, Stream, Sum, Unique,
+    SegmentedReduce, SegmentedScan, Sort, SortPairs, Stream, Sum, Unique,
 };
 
 /// Text of an instruction, and what weakens it.
@@ -141,6 +141,15 @@ fn hash(index: u32) -> u32 {
     index.wrapping_mul(0x9e37_79b9).rotate_left(index % 5)
 }
 
+fn is_stray(index: u32) -> bool {
+    index % 1999 == 9
+}
+
+/// Leaves buckets that are too long for a window after one pass.
+fn sort_segments(stream: &Stream, len: u32, segments: u32) -> Result<()> {
+    sort_in_passes(stream, len, 1, |index| (index % segments) << 29 | hash(index) >> 8)
+}
+
 /// Sorts pairs in place, with these bits of each key kept.
 fn sort(stream: &Stream, len: u32, bits: u32) -> Result<()> {
     sort_in_passes(stream, len, 0, |index| hash(index) & bits)
@@ -165,16 +174,24 @@ fn sort_tiny() {
 
 #[test]
 fn sort_histogram() {
-    // A few keys lie outside the sample's range.
     let survivors = survivors(ptx::U32.sort.histogram, 4, |stream| {
-        sort_in_passes(stream, 20_000, 0, |index| hash(index) >> if index % 1999 == 9 { 0 } else { 24 })
+        // A few keys lie outside the sample's range, and then the digits are not bytes.
+        sort_in_passes(stream, 20_000, 0, |index| {
+            hash(index) >> if is_stray(index) { 0 } else { 24 }
+        })?;
+        let (mut plan, mut keys) = (Sort::new(stream, 20_000)?, scrambled(stream, 20_000)?);
+        plan.set_bits(3..11)?;
+        plan.run_in_place(&mut keys, Order::Ascending)
     });
     assert_eq!(survivors, [""; 0]);
 }
 
 #[test]
 fn sort_short() {
-    let survivors = survivors(PAIRS.short, 10, |stream| sort(stream, 20_000, 0x0303));
+    let survivors = survivors(PAIRS.short, 10, |stream| {
+        sort(stream, 20_000, 0x0303)?;
+        sort_segments(stream, 20_000, 4)
+    });
     assert_eq!(survivors, ["bar.warp.sync 17 of 17"], "{LAST_ROW}");
 }
 
@@ -185,7 +202,8 @@ fn sort_long() {
         let keys = Buffer::from_slice(stream, &vec![0u32; 49_200])?;
         let mut indices = Buffer::<u32>::uninitialized(stream, keys.len())?;
         Argsort::new(stream, keys.len())?.run(&keys, &mut indices, Order::Ascending)?;
-        sort(stream, 50_000, 0x0303)
+        sort(stream, 50_000, 0x0303)?;
+        sort_segments(stream, 50_000, 8)
     });
     assert_eq!(survivors, ["bar.warp.sync 97 of 97"], "{LAST_ROW}");
 }
@@ -195,13 +213,16 @@ fn sort_finish() {
     let survivors = survivors(PAIRS.finish, 2, |stream| {
         // Windows that are spread evenly, in far clusters, and crowded.
         sort_in_passes(stream, 4600, 1, |index| hash(index) & 0x03ff_ffff)?;
-        sort_in_passes(stream, 4600, 1, |index| hash(index % 20) << 24 | hash(index) >> 16)?;
-        sort_in_passes(stream, 4600, 1, |index| hash(index % 20) << 24 | hash(index) >> (8 + index % 23))?;
+        sort_in_passes(stream, 4600, 2, |index| hash(index % 90) << 16 | hash(index) >> 20)?;
+        sort_in_passes(stream, 4600, 1, |index| {
+            hash(index % 20) << 24 | hash(index) >> (8 + index % 23)
+        })?;
         // Segments of several tiles, and then ones that only a check can find.
-        sort_in_passes(stream, 18_000, 1, |index| (index % 2) << 31 | hash(index) >> 8)?;
-        sort_in_passes(stream, 10_000, 1, |index| (index % 2) << 31 | u32::from(index % 1999 == 9))
+        sort_segments(stream, 18_000, 2)?;
+        sort_in_passes(stream, 10_000, 1, |index| (index % 2) << 31 | u32::from(is_stray(index)))
     });
-    assert_eq!(survivors, [""; 0]);
+    let why = "blocks meet at the list of further segments only if two have over 256 windows each";
+    assert_eq!(survivors, ["bar.warp.sync 17 of 17", ".gpu 9 of 11"], "{LAST_ROW}, and {why}");
 }
 
 /// Their orderings are those of the scan's look-back.

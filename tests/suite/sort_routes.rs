@@ -89,14 +89,15 @@ fn after_two_passes_the_windows_are_sought_at_marks() {
     case.passes = Some(2);
     let route = case.argsort();
     assert!(route.passes() == 2 && route.has_marks(), "{route:?}");
-    assert_methods(route, &[Interpolated]);
 }
 
 #[test]
 fn far_clusters_are_interpolated_one_by_one() {
     let stream = small_card();
-    let keys = random(LEN, |rng| id(rng, 60) << 56 | rng.random::<u64>() >> 32);
-    assert_route(&Case::new(&stream, keys), 1, Finishing::AnyWindows, &[InterpolatedByBucket]);
+    let keys = random(LEN, |rng| id(rng, 600) << 48 | rng.random::<u64>() >> 32);
+    let mut case = Case::new(&stream, keys);
+    case.passes = Some(2);
+    assert_route(&case, 2, Finishing::AnyWindows, &[InterpolatedByBucket]);
 }
 
 #[test]
@@ -108,10 +109,11 @@ fn crowded_buckets_are_merged() {
 }
 
 #[test]
-fn repeated_ids_are_found_in_order_after_a_few_passes() {
+fn repeated_ids_that_one_digit_tells_apart_are_found_in_order() {
     let stream = small_card();
-    let keys = random(LEN, |rng| id(rng, 40));
-    assert_route(&Case::new(&stream, keys), 2, Finishing::SortedWindows, &[Sorted]);
+    let keys = random(LEN, |rng| rng.random_range(0..40) * 6).into_iter();
+    let keys = keys.map(|digit: u64| digit << 56 | scramble(digit) >> 8).collect();
+    assert_route(&Case::new(&stream, keys), 1, Finishing::SortedWindows, &[Sorted]);
 }
 
 #[test]

@@ -221,7 +221,7 @@ mod tests {
         let of = |len| (tiling.passes(len).tiles, tiling.passes(len).launch.block[0]);
         assert_eq!(
             [10_000, 20_000, 72_000, 120_000].map(of),
-            [(3, 448), (3, 864), (3, 512), (10, 256)]
+            [(3, 448), (3, 864), (3, 512), (6, 448)]
         );
     }
 

@@ -142,7 +142,11 @@ impl Schedule {
     /// One thread calls this, and has acquired all jobs of `last`.
     #[inline(always)]
     unsafe fn advance(schedule: Global<Self>, last: Phase) {
-        let take = |length: Global<u32>| length.atomic().swap(0, Relaxed);
+        let take = |length: Global<u32>| {
+            let taken = length.read();
+            length.write(0);
+            taken
+        };
         let (mut jobs, mut segments) = (last.jobs, last.segments);
         if last.number % PHASES == Task::ChooseSplitters as u32 {
             jobs = take(field!(schedule, Self, spans));
