@@ -129,12 +129,13 @@ fn each_gives_its_values_or_names_its_line() {
 
 #[test]
 fn a_row_past_the_limit_is_refused() {
-    assert_eq!(
-        on_file("commas.csv", ",".repeat(9 << 20), "sort"),
-        Outcome::failure(
-            "commas.csv: line 1: the row does not end within 8 MiB, which is the limit"
-        )
-    );
+    let refusal = "commas.csv: line 1: the row does not end within 8 MiB, which is the limit";
+    for arguments in ["sort", "sort --column 2", "sort --column qty"] {
+        assert_eq!(
+            on_file("commas.csv", ",".repeat(9 << 20), arguments),
+            Outcome::failure(refusal)
+        );
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl<'a, R: Read> Blocks<'a, R> {
     }
 }
 
-fn too_long(row: &[u8], line: u64) -> Error {
+pub fn too_long(row: &[u8], line: u64) -> Error {
     let problem =
         if row.contains(&b'\n') { "a quote is not closed" } else { "the row does not end" };
     anyhow!("line {line}: {problem} within {} MiB, which is the limit", MAX_ROW_BYTES >> 20)

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::blocks::MAX_ROW_BYTES;
+use super::blocks::{MAX_ROW_BYTES, too_long};
 use super::cell::{has_decimal_comma, is_missing, is_name, is_number, quote};
 use super::header::{could_be_data, header, may_be_header};
 use super::notes::{self, Notes};
@@ -35,6 +35,9 @@ impl Layout {
             "no table starts within {} MiB and {MAX_COMMENTS} comments, which is the limit",
             MAX_ROW_BYTES >> 20
         );
+        if let ([row], Some(_)) = (&rows[..], &source.column) {
+            ensure!(row.text.len() <= MAX_ROW_BYTES, too_long(row.text, row.line));
+        }
         let (place, header) = match (&source.column, sample.numbered()) {
             // An empty text has every column.
             _ if rows.is_empty() => (Some(0), None),
