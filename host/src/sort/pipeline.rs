@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 
 use bytemuck::bytes_of;
 use warpwise_kernels::kernels::sort::segments::Lists;
-use warpwise_kernels::kernels::sort::{Control, Items, Mark, Params, Route, States, most_marks};
+use warpwise_kernels::kernels::sort::{Control, Items, Params, Route};
 use warpwise_kernels::key::Recoding;
 
 use super::Order;
@@ -35,8 +35,7 @@ pub struct Pipeline<K> {
     bits: u64,
     /// See [`Params::preferred_passes`].
     pub preferred_passes: u32,
-    /// The control block, the marks, five lists for segments, the alternate keys and values, and an
-    /// output for keys that have none. The last list also holds the look-back states.
+    /// See [`Tiling::scratch_sizes`].
     scratch: Scratch<10>,
     keys: PhantomData<K>,
 }
@@ -54,23 +53,7 @@ impl<K: Element> Pipeline<K> {
     ) -> Result<Self> {
         let tiling = Tiling::new(stream.device().info(), size_of::<K>(), value_bytes);
         Error::check_limit("a sort", capacity, tiling.max_len())?;
-        let finish = tiling.finish();
-        let key_bytes = capacity * size_of::<K>();
-        let [segments, spans, windows, splitters, counts] =
-            Lists::sizes(capacity, size_of::<K>(), finish.window_capacity);
-        let sizes = [
-            size_of::<Control>(),
-            most_marks(capacity, finish.window_capacity, finish.launch.grid[0]) * size_of::<Mark>(),
-            segments,
-            spans,
-            windows,
-            splitters,
-            counts.max(tiling.most_tiles(capacity) * size_of::<States>()),
-            key_bytes,
-            capacity * value_bytes,
-            key_bytes * (key_copies - 1),
-        ];
-        let scratch = Scratch::new(stream, sizes)?;
+        let scratch = Scratch::new(stream, tiling.scratch_sizes(capacity, key_copies))?;
         scratch.regions()[0].zero()?;
 
         let kernels = &K::DESCRIPTION.width.sort;

@@ -1,6 +1,9 @@
 //! How a sort divides its input among blocks.
 
-use warpwise_kernels::kernels::sort::{census, finish, histogram, passes, sweep, tiny};
+use warpwise_kernels::kernels::sort::segments::Lists;
+use warpwise_kernels::kernels::sort::{
+    Control, Mark, States, census, finish, histogram, most_marks, passes, sweep, tiny,
+};
 use warpwise_kernels::tuning::{
     CENSUS_SHARE, FINISH_BLOCKS, FINISH_THREADS, HISTOGRAM_BUSY_WARPS,
     HISTOGRAM_STATIC_SHARED_BYTES, HISTOGRAM_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_MAX_THREADS,
@@ -120,8 +123,28 @@ impl Tiling {
         Passes { is_short, tiles, launch }
     }
 
+    /// The control block, the marks, five lists for segments, the alternate keys and values, and an
+    /// output for keys that have none. The last list also holds the look-back states.
+    pub fn scratch_sizes(self, capacity: usize, key_copies: usize) -> [usize; 10] {
+        let Finish { window_capacity, launch } = self.finish();
+        let [segments, spans, windows, splitters, counts] =
+            Lists::sizes(capacity, self.key_bytes, window_capacity);
+        [
+            size_of::<Control>(),
+            most_marks(capacity, window_capacity, launch.grid[0]) * size_of::<Mark>(),
+            segments,
+            spans,
+            windows,
+            splitters,
+            counts.max(self.most_tiles(capacity) * size_of::<States>()),
+            capacity * self.key_bytes,
+            capacity * self.value_bytes,
+            capacity * self.key_bytes * (key_copies - 1),
+        ]
+    }
+
     /// At least the tiles of any input up to `capacity`.
-    pub fn most_tiles(self, capacity: usize) -> usize {
+    fn most_tiles(self, capacity: usize) -> usize {
         let bound = |len: usize, is_short: bool| {
             let tiles = |threads: u32| len.div_ceil(self.rows(is_short) * threads as usize);
             let waves = tiles(self.most_threads(is_short)).div_ceil(self.multiprocessors);
@@ -174,6 +197,8 @@ mod tests {
 
     /// The shared memory of a block on sm_75, sm_86, sm_80 and sm_90.
     const SHARED_KB: [usize; 4] = [64, 99, 163, 227];
+    /// The bytes of a key and of a value.
+    const WIDTHS: [(usize, usize); 6] = [(4, 0), (4, 4), (4, 8), (8, 0), (8, 4), (8, 8)];
 
     fn card(shared_kb: usize) -> DeviceInfo {
         DeviceInfo {
@@ -190,7 +215,7 @@ mod tests {
     #[test]
     fn blocks_fit_every_card_and_the_scratch_covers_every_shorter_input() {
         for shared_kb in SHARED_KB {
-            for (key_bytes, value_bytes) in [(4, 0), (4, 4), (4, 8), (8, 0), (8, 4), (8, 8)] {
+            for (key_bytes, value_bytes) in WIDTHS {
                 let tiling = Tiling::new(&card(shared_kb), key_bytes, value_bytes);
                 let mut most = 0;
                 for len in (1..400_000).step_by(7) {
@@ -208,10 +233,16 @@ mod tests {
     }
 
     #[test]
-    fn the_states_of_an_h100_take_at_most_a_seventh_of_the_keys_from_2_to_the_19() {
-        let tiling = Tiling::new(&DeviceInfo { multiprocessors: 132, ..card(227) }, 4, 0);
-        for len in (1 << 19..1 << 30).step_by(100_003) {
-            assert!(tiling.most_tiles(len) * 2048 <= len * 4 / 7, "{len}");
+    fn the_scratch_on_an_h100_is_what_the_manual_says() {
+        let h100 = DeviceInfo { multiprocessors: 132, ..card(227) };
+        for (key_bytes, value_bytes) in WIDTHS {
+            let tiling = Tiling::new(&h100, key_bytes, value_bytes);
+            for len in (1..1 << 23).step_by(1009).chain((1 << 23..1 << 30).step_by(100_003)) {
+                let copy = len * (key_bytes + value_bytes);
+                let extra = tiling.scratch_sizes(len, 1).iter().sum::<usize>() - copy;
+                let percent = if len < 1 << 25 { 15 } else { 4 };
+                assert!(extra <= (copy * percent / 100).max(320 << 10), "{extra} beside {copy}");
+            }
         }
     }
 
