@@ -165,7 +165,7 @@ fn the_benchmark_runs_every_shape_without_nvcc() {
     let arguments = ["bench", "--json", "--len=100001", "--shape=all"];
     let outcome = run(warpwise().args(arguments).env("PATH", ""), "");
     let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
-    assert_eq!(report["results"].as_array().unwrap().len(), 2 * 43);
+    assert_eq!(report["results"].as_array().unwrap().len(), 2 * 48);
     assert!(report["summary"].is_object());
 }
 
