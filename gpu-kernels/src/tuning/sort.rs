@@ -1,14 +1,15 @@
-//! The sort's shapes and thresholds.
+//! The sort's shapes and thresholds. Figures are from `warpwise bench` on an H100.
 
 /// The most bits in a digit.
 pub const RADIX_BITS: u32 = 8;
 /// Values of a digit.
 pub const RADIX: usize = 1 << RADIX_BITS;
 /// Digits are aligned to the top of keys that vary in more bits than this, and else to the bottom.
+/// At 16, `outliers-u32` loses 23%; at 64, Morton pairs lose up to 87%.
 pub const ALIGNED_DIGITS_MIN_BITS: u32 = 32;
-/// Keys that each lane draws for the guess of their range.
+/// Keys that each lane draws for the guess of their range. With 1, `prices-f64` loses 15%.
 pub const RANGE_SAMPLE_ROWS: u32 = 4;
-/// The most keys that a thread of the census draws.
+/// The most keys that a thread of the census draws. With 1, `100k-ids-u64` loses 25% at 2^22.
 pub const CENSUS_ROWS: usize = 8;
 /// Slots of its table for each, if there is room.
 pub const CENSUS_SLOTS_PER_SAMPLE: usize = 4;
@@ -74,20 +75,23 @@ pub const fn finish_batch(item_bytes: usize) -> usize {
 }
 /// Bins for each thread. An odd number of vectors has no bank conflicts.
 pub const FINISH_BINS: usize = 20;
-/// The keys of its bin that a key compares itself with at once.
+/// The keys of its bin that a key compares itself with at once. 2 is within 1%.
 pub const FINISH_NEIGHBOURS: u32 = 4;
-/// Windows are not made shorter than this to give more blocks something to do.
+/// Windows are not made shorter than this to give more blocks something to do. 2,048 loses
+/// up to 23% at 2^18 keys.
 pub const FINISH_MIN_STRIDE: u32 = 512;
 
-/// Interpolation declines a window whose keys would need more comparisons than this each.
+/// Interpolation declines a window whose keys would need more comparisons than this each. At 2^22
+/// keys, 8 loses up to 13% and 128 up to 41%.
 pub const FINISH_MAX_COMPARISONS: u32 = 32;
 /// It allows this many more in all, which a short window needs.
 pub const FINISH_SPARE_COMPARISONS: u32 = 8192;
-/// A window is merged if fewer than one key in this many is below its predecessor.
+/// A window is merged if fewer than one key in this many is below its predecessor. It gains
+/// up to 9% on Zipf's keys.
 pub const FINISH_FEW_DESCENTS: u32 = 32;
-/// Keys that a thread of a check loads at once.
+/// Keys that a thread of a check loads at once. 4 is within 1%.
 pub const CHECK_ROWS: usize = 9;
-/// Keys that a thread of a survey loads at once.
+/// Keys that a thread of a survey loads at once. 3 is within 1%.
 pub const SURVEY_ROWS: usize = 6;
 
 /// Items that a thread merges: enough for the longest window that fits an H100. An odd number has
@@ -102,13 +106,14 @@ pub const fn merge_run(key_bytes: usize, value_bytes: usize) -> usize {
     }
 }
 
-/// A segment gets at least this many parts for each window that it would fill.
+/// A segment gets at least this many parts for each window that it would fill. With 2, a
+/// partition is 1 to 4% faster, but has less margin for a part that the sample underrates.
 pub const PARTS_PER_WINDOW: u32 = 3;
-/// Sampled keys for each part of a segment.
+/// Sampled keys for each part of a segment. 4 loses up to 6%.
 pub const SAMPLES_PER_SPLITTER: u32 = 16;
-/// The most sampled keys of a segment.
+/// The most sampled keys of a segment. 512 is within 2%.
 pub const MAX_SPLITTER_SAMPLES: u32 = 2048;
-/// Spans of all segments for each block of the finish.
+/// Spans of all segments for each block of the finish. 2 loses up to 3%.
 pub const SPANS_PER_BLOCK: f32 = 8.0;
 /// The shorter of the two lengths of a tile of a span.
 pub const PARTITION_MIN_TILE: usize = partition_rows(8, 8) * FINISH_THREADS as usize;
