@@ -1,10 +1,29 @@
 //! An untyped range of device memory, and the checks that every call makes on its arguments.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use warpwise_kernels::kernels::{Global, Indices};
 
 use crate::{Error, Result, Stream};
+
+/// `range` with both of its ends, which is an error unless it runs forwards within `0..len`.
+pub fn within<T: Copy + Ord + From<u8>>(
+    range: impl RangeBounds<T>,
+    len: T,
+    saturating_add: fn(T, T) -> T,
+) -> Result<Range<T>, Range<T>> {
+    let start = match range.start_bound() {
+        Bound::Included(&first) => first,
+        Bound::Excluded(&before) => saturating_add(before, 1.into()),
+        Bound::Unbounded => 0.into(),
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => saturating_add(last, 1.into()),
+        Bound::Excluded(&after) => after,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len { Err(start..end) } else { Ok(start..end) }
+}
 
 /// Items that stay allocated until the work queued on `stream` during `'a` has run.
 #[derive(Clone, Copy, Debug)]
@@ -25,19 +44,8 @@ impl<'a> Span<'a> {
     }
 
     pub fn part(self, range: impl RangeBounds<usize>) -> Result<Self> {
-        let start = match range.start_bound() {
-            Bound::Included(&first) => first,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last.saturating_add(1),
-            Bound::Excluded(&after) => after,
-            Bound::Unbounded => self.len,
-        };
-        if start > end || end > self.len {
-            return Err(Error::OutOfRange { start, end, len: self.len });
-        }
+        let Range { start, end } = within(range, self.len, usize::saturating_add)
+            .map_err(|Range { start, end }| Error::OutOfRange { start, end, len: self.len })?;
         Ok(Self {
             address: self.address + (start * self.item_bytes) as u64,
             len: end - start,

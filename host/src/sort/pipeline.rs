@@ -1,7 +1,7 @@
 //! The sort pipeline: a histogram, the passes and a finish; or one launch for a tiny input.
 
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Range, RangeBounds};
 
 use bytemuck::bytes_of;
 use warpwise_kernels::kernels::sort::segments::Lists;
@@ -13,6 +13,7 @@ use super::tiling::Tiling;
 use crate::backend::Function;
 use crate::ptx::ItemKernels;
 use crate::scratch::{Scratch, as_item};
+use crate::span::within;
 use crate::{Element, Error, Result, Stream};
 
 #[derive(Clone, Copy, Debug)]
@@ -84,19 +85,9 @@ impl<K: Element> Pipeline<K> {
     }
 
     pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
-        let start = match bits.start_bound() {
-            Bound::Included(&first) => first,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match bits.end_bound() {
-            Bound::Included(&last) => last.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => Self::KEY_BITS,
-        };
-        if start > end || end > Self::KEY_BITS {
-            return Err(Error::BadBits { start, end, key_bits: Self::KEY_BITS });
-        }
+        let key_bits = Self::KEY_BITS;
+        let Range { start, end } = within(bits, key_bits, u32::saturating_add)
+            .map_err(|Range { start, end }| Error::BadBits { start, end, key_bits })?;
         self.bits = ((1u128 << end) - (1 << start)) as u64;
         Ok(())
     }
