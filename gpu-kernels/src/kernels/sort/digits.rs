@@ -16,7 +16,12 @@ pub(super) const MAX_LEVELS: usize = levels::<u64>() as usize;
 
 /// The levels of a key.
 pub(super) const fn levels<K>() -> u32 {
-    size_of::<K>() as u32 + 1
+    levels_of(size_of::<K>())
+}
+
+/// The levels of a key of so many bytes.
+pub(super) const fn levels_of(key_bytes: usize) -> u32 {
+    key_bytes as u32 + 1
 }
 
 /// The lowest bit of a level.

@@ -6,7 +6,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::census::{self, Census};
-use super::digits::{Greatest, KeyRange, MAX_LEVELS, levels, shift_of};
+use super::digits::{Greatest, KeyRange, MAX_LEVELS, levels, levels_of, shift_of};
 use super::plan::{Findings, Plan, Tally};
 use super::{Control, Params, sample};
 use crate::intrinsics::bits::{byte_permute, opaque, word};
@@ -34,9 +34,9 @@ const OUTLIER: u32 = 1;
 /// Keys differ in bits that do not decide their order.
 const PAYLOAD: u32 = 2;
 
-/// The first blocks of the grid, which take a census each and count nothing.
+/// The first blocks of the grid, which take the census of one level each and count nothing.
 pub const fn census_blocks(key_bytes: usize) -> u32 {
-    key_bytes as u32 + 1
+    levels_of(key_bytes)
 }
 
 /// Finds where each digit starts in the output of each pass, makes the plan, and clears what the
