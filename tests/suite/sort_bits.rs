@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use rand::RngExt;
 use warpwise::{Error, Order, Sort, Stream};
 
 use crate::devices::{for_each_type, on_each_device};
@@ -16,8 +15,7 @@ fn is_stable_in_the_other_bits<K: Item>(stream: &Stream) {
     let lengths = if stream.device().info().is_emulator { [100, 3001] } else { [100, 1_000_003] };
     for (number, bits) in ranges.into_iter().enumerate() {
         for len in lengths {
-            let any = |bytes: [u8; 8]| bytemuck::pod_read_unaligned(&bytes[..size_of::<K>()]);
-            let mut case = Case::<K>::new(stream, random(len, |rng| any(rng.random())));
+            let mut case = Case::new(stream, random(len, |rng| K::any(rng, true)));
             case.order = [Order::Ascending, Order::Descending][number % 2];
             (case.bits, case.is_in_place) = (bits.clone(), number % 3 == 0);
             case.keys_alone();
