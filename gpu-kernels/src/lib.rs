@@ -39,38 +39,39 @@
 
 mod atomic;
 mod block;
-#[cfg(feature = "entries")]
-mod entries;
 mod grid;
 mod intrinsics;
+mod kernels;
 mod lock;
+mod monoid;
 mod network;
 mod queue;
 mod slice;
 pub mod thread;
 mod warp;
 
-// Shared with the `warpwise` crate and with macro expansions; not a stable interface.
+/// What the `warpwise` crate of the same version and the expansions of macros need. Any release may
+/// change it.
 #[doc(hidden)]
-pub mod conversion;
-#[doc(hidden)]
-pub mod kernels;
-#[doc(hidden)]
-pub mod key;
-#[doc(hidden)]
-pub mod monoid;
-#[doc(hidden)]
-pub mod tuning;
+pub mod __private {
+    pub use crate::grid::chain::Chain;
+    pub use crate::grid::look_back::{MAX_TILES, RETAG_PERIOD};
+    pub use crate::intrinsics::memory::{Global, Shared};
+    pub use crate::intrinsics::thread::launch_bounds;
+    pub use crate::intrinsics::warp::WARP_SIZE;
+    pub use crate::kernels::entry::Entry;
+    pub use crate::kernels::indices::Indices;
+    pub use crate::kernels::shape::Shape;
+    pub use crate::kernels::*;
+}
 
+use __static_shared as static_shared;
 pub use atomic::Atomic;
 pub use block::Block;
 pub use grid::look_back::{LookBack, look_back_words};
-#[doc(inline)]
 pub use kernels::export::{OperatorKernels, PredicateKernel, SegmentedKernels};
-#[doc(inline)]
 pub use kernels::select::Predicate;
 pub use lock::{Lock, LockGuard};
-#[doc(inline)]
 pub use monoid::{Max, Min, Monoid, Sum};
 pub use queue::{Queue, Queues};
 pub use slice::{GlobalSlice, SharedSlice};

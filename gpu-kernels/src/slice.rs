@@ -141,7 +141,7 @@ macro_rules! shared {
     ($block:expr, $($name:ident: [$item:ty; $len:expr]),+ $(,)?) => {$(
         let $name = {
             let (block, len) = ($block, const { $len });
-            let start = $crate::static_shared!($name: [$item; $len]).cast();
+            let start = $crate::__static_shared!($name: [$item; $len]).cast();
             // SAFETY: the variable was just declared with this type.
             unsafe { $crate::SharedSlice::<$item>::from_raw_parts(block, start, len) }
         };

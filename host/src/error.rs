@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use warpwise_emulator as emulator;
+
 /// The result of a warpwise call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -204,6 +206,40 @@ pub enum Error {
     #[error("the kernel was loaded on another device than the stream's")]
     ForeignKernel,
 
+    /// A raw stream is of another device, or of another context than the device's primary one.
+    #[error("the stream does not belong to the device's primary context")]
+    ForeignStream,
+
+    /// The scratch that was lent is less than the plan's `scratch_bytes`.
+    #[error("the scratch has {found} bytes, and the plan needs {needed}")]
+    #[non_exhaustive]
+    ScratchTooSmall {
+        /// The bytes that the plan needs.
+        needed: usize,
+        /// The bytes that were lent.
+        found: usize,
+    },
+
+    /// The count, the total or the check of a call that did not run to its end was asked for. The
+    /// plan's next call starts afresh.
+    #[error("the plan's last call failed, and left no result")]
+    NoResult,
+
+    /// PTX was built with a later release of `warpwise-kernels`, whose kernels this one cannot launch.
+    #[error(
+        "the kernel `{kernel}` was built for interface version {found}, and this warpwise knows \
+         versions up to {newest}; update warpwise, or rebuild the PTX"
+    )]
+    #[non_exhaustive]
+    NewerPtx {
+        /// A kernel of the PTX.
+        kernel: String,
+        /// The version in its stamp.
+        found: u64,
+        /// The newest version that works.
+        newest: u64,
+    },
+
     /// A raw address cannot hold the items: it is null or misaligned, or they would wrap past 2^64.
     #[error("address {address:#x} cannot hold {len} items that are aligned to {align} bytes")]
     #[non_exhaustive]
@@ -224,14 +260,23 @@ pub enum Error {
         operation: String,
         /// The driver's `CUresult`.
         code: i32,
-        /// The driver's description of it.
+        /// The driver's description of it, and its log if a module did not compile.
         message: String,
     },
 
     /// PTX does not parse, a launch does not suit its kernel, or a kernel did something wrong on
     /// the emulator.
     #[error(transparent)]
-    Emulator(crate::emulator::Error),
+    Emulator(emulator::Error),
+}
+
+impl From<emulator::Error> for Error {
+    fn from(error: emulator::Error) -> Self {
+        match error {
+            emulator::Error::OutOfMemory { needed, free } => Self::OutOfMemory { needed, free },
+            other => Self::Emulator(other),
+        }
+    }
 }
 
 impl Error {

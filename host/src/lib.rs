@@ -14,7 +14,8 @@
 //!
 //! For full speed, keep the data in a [`Buffer`] and reuse a plan: [`Reduce`], [`Scan`], [`Sort`],
 //! [`Select`], [`Histogram`], [`Binning`], [`SegmentedReduce`] or one of their kin. A plan owns its
-//! scratch memory, so a call only queues kernels on the plan's [`Stream`].
+//! scratch memory, or borrows the caller's [`Scratch`], so a call only queues kernels on the plan's
+//! [`Stream`].
 //!
 //! ```
 //! use warpwise::{Buffer, Device, Scan, Sum};
@@ -29,52 +30,42 @@
 //! # Ok::<(), warpwise::Error>(())
 //! ```
 
-mod backend;
-mod binning;
-mod buffer;
-mod device;
-mod element;
+// Each module uses only those before it.
 mod error;
-mod fault;
-mod histogram;
-mod module;
-#[cfg(test)]
-mod mutation;
-mod operator;
-mod ordinal;
-mod ptx;
-mod reduce;
-mod scan;
-mod scratch;
-mod segments;
-mod select;
-mod simple;
-mod slice;
-mod sort;
-mod span;
-mod stream;
-#[cfg(test)]
-mod stress;
 
-pub use binning::Binning;
-pub use buffer::Buffer;
-pub use device::{Device, DeviceInfo};
-pub use element::Element;
+mod backend;
+
+mod device;
+
+mod memory;
+
+mod kernels;
+
+mod plans;
+
+#[cfg(test)]
+mod tests;
+
+pub use backend::DeviceInfo;
+pub use device::{Argument, Device, Kernel, Module, Stream};
 pub use error::{Error, Result};
-pub use histogram::Histogram;
-pub use module::{Argument, Kernel, Module};
-pub use operator::{Custom, Max, Min, Operator, SegmentedOperator, Sum, WideningSum};
-pub use reduce::Reduce;
-pub use scan::Scan;
-pub use segments::{ReduceByKey, RunLengths, SegmentedReduce, SegmentedScan};
-pub use select::{Comparison, Condition, CustomCondition, Select, SelectFlagged, Unique};
-pub use simple::{
-    argsort, bin, exclusive_scan, histogram, inclusive_scan, partition, reduce, reduce_by_key,
-    run_lengths, segmented_reduce, segmented_scan, select, sort, sort_pairs, unique,
+pub use kernels::{
+    Custom, Element, Index, Max, Min, Operator, SegmentedOperator, Sum, WideningSum,
 };
-pub use slice::{Slice, SliceMut};
-pub use sort::{Argsort, Index, Order, Sort, SortPairs};
-pub use stream::Stream;
+pub use memory::{Buffer, Scratch, Slice, SliceMut};
+pub use plans::binning::{Binning, bin};
+pub use plans::histogram::{Histogram, histogram};
+pub use plans::reduce::{Reduce, reduce};
+pub use plans::scan::{Scan, exclusive_scan, inclusive_scan};
+pub use plans::segments::{
+    ReduceByKey, RunLengths, SegmentedReduce, SegmentedScan, reduce_by_key, run_lengths,
+    segmented_reduce, segmented_scan,
+};
+pub use plans::select::{
+    Comparison, Condition, CustomCondition, Select, SelectFlagged, Unique, partition, select,
+    unique,
+};
+pub use plans::sort::{Argsort, Order, Sort, SortPairs, argsort, sort, sort_pairs};
 pub use warpwise_emulator as emulator;
 #[doc(inline)]
 pub use warpwise_emulator::Launch;

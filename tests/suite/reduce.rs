@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use rand::RngExt;
 use warpwise::{Max, Min, Reduce, Stream, Sum, WideningSum};
-use warpwise_kernels::tuning::{REDUCE_MAX_GRID, REDUCE_THREADS, Shape};
+use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, THREADS, shape};
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
@@ -9,11 +9,11 @@ use crate::reference::{self, Item};
 use crate::support::{self, assert_same, padded, poison, random, upload};
 
 pub fn tile<T>() -> usize {
-    Shape::reduce(size_of::<T>()).tile_len(REDUCE_THREADS)
+    shape(size_of::<T>()).tile_len(THREADS)
 }
 
 pub fn lengths<T>() -> Vec<usize> {
-    support::lengths(tile::<T>(), REDUCE_THREADS, 70)
+    support::lengths(tile::<T>(), THREADS, 70)
 }
 
 fn sum<T: Item>(stream: &Stream) {
@@ -102,7 +102,7 @@ on_each_device!(a_nan_of_either_sign_is_the_min_and_the_max);
 
 /// It is long enough that each block takes two tiles.
 fn a_long_float_sum_is_accurate_and_repeats_bit_for_bit(stream: &Stream) {
-    let len = REDUCE_MAX_GRID * tile::<f32>() + 12_345;
+    let len = MAX_GRID * tile::<f32>() + 12_345;
     let items = random(len, |rng| rng.random::<f32>());
     let input = upload(stream, &items);
     let mut reduce = Reduce::new(stream, Sum, len).unwrap();

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use warpwise::{Comparison, CustomCondition, Error, Select, SelectFlagged, Stream, Unique};
-use warpwise_kernels::tuning::{SELECT_THREADS, Shape};
+use warpwise_kernels::__private::select::tuning::{THREADS, shape};
 use warpwise_test_kernels::{PTX, StartHasAny};
 
 use crate::custom::ranges;
@@ -11,12 +11,12 @@ use crate::reference::Item;
 use crate::support::{self, assert_front, padded, poisoned, random, upload};
 
 pub fn tile<T>() -> usize {
-    Shape::scan(size_of::<T>()).tile_len(SELECT_THREADS)
+    shape(size_of::<T>()).tile_len(THREADS)
 }
 
 pub fn lengths<T>(stream: &Stream) -> Vec<usize> {
     let many = if stream.device().info().is_emulator { 3 } else { 1100 };
-    support::lengths(tile::<T>(), SELECT_THREADS, many)
+    support::lengths(tile::<T>(), THREADS, many)
 }
 
 /// Runs of lengths around `mean`. For floats, zeros of both signs and NaNs meet.

@@ -1,6 +1,8 @@
 use rand::RngExt;
 use warpwise::{Argsort, Element, Order, Sort, SortPairs, Stream};
-use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, Shape, TINY_BLOCKS};
+use warpwise_kernels::__private::sort::tuning::{
+    SWEEP_MAX_THREADS, SWEEP_MIN_THREADS, TINY_BLOCKS, sweep_rows,
+};
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
@@ -150,7 +152,7 @@ fn larger_blocks_are_stable(stream: &Stream) {
     let multiprocessors = stream.device().info().multiprocessors;
     // An odd number of warps, and then the most there can be.
     for threads in [SWEEP_MIN_THREADS + 64, SWEEP_MAX_THREADS] {
-        let len = multiprocessors * Shape::sweep(8).tile_len(threads) + 1;
+        let len = multiprocessors * sweep_rows(8, 0) * threads as usize + 1;
         let keys = repeating_keys::<f32>(len);
         let expected = reference::argsort(&keys, Order::Descending);
         assert_same(&calls::argsort(stream, &keys, Order::Descending).unwrap(), &expected, len);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use warpwise::{Argsort, Index, Order, Sort, SortPairs, Stream};
-use warpwise_kernels::kernels::sort::Route;
+use warpwise_kernels::__private::sort::Route;
 
 use crate::reference::{Item, gather};
 use crate::support::{assert_front, assert_same, poisoned, upload};

@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand::rngs::SmallRng;
 use warpwise::{Order, Stream};
-use warpwise_kernels::kernels::sort::finish::Method::{self, *};
-use warpwise_kernels::kernels::sort::{Finishing, Route};
-use warpwise_kernels::tuning::{SWEEP_MAX_THREADS, Shape};
+use warpwise_kernels::__private::sort::finish::Method::{self, *};
+use warpwise_kernels::__private::sort::tuning::{SWEEP_MAX_THREADS, sweep_rows};
+use warpwise_kernels::__private::sort::{Finishing, Route};
 
 use crate::calls;
 use crate::devices::{checking, on_each_device};
@@ -176,7 +176,8 @@ fn keys_that_differ_outside_the_chosen_bits_take_passes_alone() {
 
 /// Lengths of two waves: too short for blocks to share a multiprocessor, and long enough.
 fn paired_blocks_are_stable(stream: &Stream) {
-    let wave = stream.device().info().multiprocessors * Shape::sweep(4).tile_len(SWEEP_MAX_THREADS);
+    let wave =
+        stream.device().info().multiprocessors * sweep_rows(4, 0) * SWEEP_MAX_THREADS as usize;
     for len in [wave + 1, wave * 3 / 2] {
         let mut keys = random(len, |rng| rng.random::<u32>() & 0x0303);
         let mut values: Vec<u32> = (0..len as u32).collect();

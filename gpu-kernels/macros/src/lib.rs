@@ -41,15 +41,16 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     if let Some(threads) = max_threads {
         let blocks = min_blocks.unwrap_or(parse_quote!(1));
         let bounds = parse_quote! {
-            ::warpwise_kernels::kernels::launch_bounds::<{ (#threads) as u32 }, { (#blocks) as u32 }>();
+            ::warpwise_kernels::__private::launch_bounds::<{ (#threads) as u32 }, { (#blocks) as u32 }>();
         };
         block.stmts.insert(0, bounds);
     }
     let (name, parameters) = (sig.ident, sig.inputs);
     quote! {
-        ::warpwise_kernels::entry! {
+        ::warpwise_kernels::__kernel! {
             #(#attrs)* #vis fn #name[stringify!(#name)](#parameters) #block
         }
+        ::warpwise_kernels::__stamp!(stringify!(#name));
     }
     .into()
 }

@@ -4,8 +4,8 @@ use super::MAX_WARPS;
 use crate::Block;
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::tuning::RADIX;
 pub use crate::warp::Cursors;
+use crate::warp::RADIX;
 use crate::warp::Ranking;
 
 /// For each warp and digit: first a count, then the next free rank.

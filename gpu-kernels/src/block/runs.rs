@@ -6,7 +6,7 @@ use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, LINE_BYTES, Shared};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{FULL_MASK, WARP_SIZE, lane_id, warp_id, warp_vote_ballot};
-use crate::tuning::RADIX;
+use crate::warp::RADIX;
 
 /// Rows of a run that a warp has in flight.
 const BATCH: u32 = 4;

@@ -5,8 +5,13 @@ use bytemuck::{Pod, Zeroable};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::block_idx_x;
 use crate::intrinsics::warp::warp_id;
-use crate::tuning::{SCAN_LONG_BYTES, SCAN_PREFETCH_BYTES};
 use crate::{Block, LookBack, Monoid};
+
+/// How far ahead of its own tile a block prefetches in a long input. A scan on an H100 gains 2%; at
+/// 8 MB, L2 has dropped the lines again before they are read, and it loses 12%.
+const PREFETCH_BYTES: usize = 3 << 19;
+/// Up to this much input, a block prefetches its own tile instead. That gains 4% at 2^24 items.
+const LONG_BYTES: usize = 256 << 20;
 
 /// The scratch of a [`LookBack`], as a kernel's argument.
 #[repr(C)]
@@ -41,7 +46,7 @@ impl Chain {
         let block_tile = warp_tile * block.warps();
         let items_in = |bytes: usize| (bytes / size_of::<T>()) as u64;
         let start_of = |tile: u32| u64::from(tile) * u64::from(block_tile);
-        let is_long = len > items_in(SCAN_LONG_BYTES);
+        let is_long = len > items_in(LONG_BYTES);
         if !is_long {
             // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
             block.prefetch(input, len, start_of(block_idx_x()), block_tile);
@@ -49,7 +54,7 @@ impl Chain {
         let look_back = self.begin::<M>(block);
         let block_start = start_of(look_back.tile() as u32);
         if is_long {
-            block.prefetch(input, len, block_start + items_in(SCAN_PREFETCH_BYTES), block_tile);
+            block.prefetch(input, len, block_start + items_in(PREFETCH_BYTES), block_tile);
         }
         (look_back, block_start + u64::from(warp_id() * warp_tile))
     }

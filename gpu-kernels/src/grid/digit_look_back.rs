@@ -11,7 +11,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use crate::Atomic;
 use crate::intrinsics::memory::Global;
-use crate::tuning::RADIX;
+use crate::warp::RADIX;
 
 const STAGE_SHIFT: u32 = 56;
 

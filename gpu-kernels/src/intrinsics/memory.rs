@@ -211,7 +211,10 @@ unsafe impl<T> Zeroable for Global<T> {}
 unsafe impl<T: 'static> Pod for Global<T> {}
 
 impl<T> Global<T> {
-    /// Whether the address is 0, which parameters use for "none".
+    /// What parameters use for "none".
+    pub const NULL: Self = Self::new(0);
+
+    /// Whether this is [`Self::NULL`].
     #[inline(always)]
     pub const fn is_null(self) -> bool {
         self.address == 0
@@ -266,7 +269,7 @@ pub fn dynamic_shared_bytes() -> u32 {
 #[doc(hidden)]
 #[macro_export]
 #[cfg_attr(target_arch = "nvptx64", allow_internal_unstable(asm_experimental_arch))]
-macro_rules! static_shared {
+macro_rules! __static_shared {
     ($name:ident: $type:ty) => {{
         let address: u32;
         #[cfg(target_arch = "nvptx64")]
@@ -286,6 +289,6 @@ macro_rules! static_shared {
         {
             address = 0;
         }
-        $crate::kernels::Shared::<$type>::new(address)
+        $crate::__private::Shared::<$type>::new(address)
     }};
 }

@@ -1,18 +1,23 @@
-//! Whole kernels, generic over item and operator, and the parameters that the host gives them.
+//! Whole kernels, with a folder for each primitive: its method, its `tuning` and its `entry` points.
+//!
+//! [`shipped`] lists the kernels that warpwise ships, and [`export`] makes more of them for a
+//! user's operator.
 
-pub mod cells;
-pub mod export;
+pub mod conversion;
+pub mod entry;
 pub mod fault;
+pub mod indices;
+pub mod key;
+pub mod shape;
+pub mod stamp;
+
+pub mod binning;
 pub mod histogram;
-mod indices;
 pub mod reduce;
 pub mod scan;
 pub mod segments;
 pub mod select;
 pub mod sort;
 
-pub use indices::Indices;
-
-pub use crate::grid::chain::Chain;
-pub use crate::intrinsics::memory::{Global, Shared};
-pub use crate::intrinsics::thread::launch_bounds;
+pub mod export;
+pub mod shipped;

@@ -9,7 +9,7 @@ mod sort;
 pub mod tile;
 
 use bytemuck::Pod;
-pub use rank::{Cursors, Ranking};
+pub use rank::{Cursors, RADIX, RADIX_BITS, Ranking};
 pub use scan::Scanned;
 pub use segments::combine_if;
 

@@ -3,7 +3,11 @@
 use crate::intrinsics::bits::{and3, complement_if_zero, opaque};
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::warp::{FULL_MASK, lane_id, sync_warp, warp_vote_ballot};
-use crate::tuning::RADIX;
+
+/// The most bits in a digit.
+pub const RADIX_BITS: u32 = 8;
+/// Values of a digit.
+pub const RADIX: usize = 1 << RADIX_BITS;
 
 /// For each digit, the next free rank.
 pub type Cursors = [u32; RADIX];

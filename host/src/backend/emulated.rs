@@ -6,10 +6,10 @@ use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Backend, Function, Queue};
-use crate::emulator::{self, Emulator, limits};
-use crate::ptx::Kernel;
-use crate::{DeviceInfo, Error, Launch, Result};
+use warpwise_emulator::{self as emulator, Emulator, Launch, limits};
+
+use super::{Backend, Code, DeviceInfo, Function, Queue, QueueKind};
+use crate::error::{Error, Result};
 
 pub struct Emulated {
     info: DeviceInfo,
@@ -56,7 +56,7 @@ impl Backend for Emulated {
         &self.info
     }
 
-    fn load(&self, Kernel { name, ptx }: Kernel<'_>) -> Result<Function> {
+    fn load(&self, Code { name, ptx }: Code<'_>) -> Result<Function> {
         let State { emulator, modules, functions, kernels } = &mut *self.state();
         let text = (ptx.as_ptr().addr(), ptx.len());
         if let Some(&function) = functions.get(&(text.0, text.1, name.to_owned())) {
@@ -72,23 +72,26 @@ impl Backend for Emulated {
         Ok(function)
     }
 
-    fn allocate(&self, bytes: usize) -> Result<u64> {
-        Ok(self.state().emulator.allocate(bytes)?)
-    }
-
     /// # Safety
     /// See the trait.
-    unsafe fn free(&self, address: u64) {
-        self.state().emulator.free(address).expect("the address came from `allocate`");
-    }
-
-    fn open_queue(self: Arc<Self>) -> Result<Box<dyn Queue>> {
-        Ok(Box::new(self))
+    unsafe fn open_queue(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Queue>> {
+        match kind {
+            QueueKind::Borrowed(stream) if !stream.is_null() => Err(Error::ForeignStream),
+            _ => Ok(Box::new(self)),
+        }
     }
 }
 
 #[allow(clippy::missing_safety_doc, reason = "the trait states the contracts")]
 impl Queue for Arc<Emulated> {
+    fn allocate(&self, bytes: usize) -> Result<u64> {
+        Ok(self.state().emulator.allocate(bytes)?)
+    }
+
+    unsafe fn free(&self, address: u64) {
+        self.state().emulator.free(address).expect("the address came from `allocate`");
+    }
+
     unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()> {
         self.state().emulator.bytes_mut(target, source.len())?.copy_from_slice(source);
         Ok(())
@@ -126,14 +129,5 @@ impl Queue for Arc<Emulated> {
 
     fn as_raw(&self) -> Option<*mut c_void> {
         None
-    }
-}
-
-impl From<emulator::Error> for Error {
-    fn from(error: emulator::Error) -> Self {
-        match error {
-            emulator::Error::OutOfMemory { needed, free } => Self::OutOfMemory { needed, free },
-            other => Self::Emulator(other),
-        }
     }
 }

@@ -7,11 +7,39 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::ptx::Kernel;
-use crate::{DeviceInfo, Launch, Result};
+use warpwise_emulator::Launch;
+
+use crate::error::Result;
 
 /// The target of the shipped PTX.
 const OLDEST_GPU: (u32, u32) = (7, 5);
+
+/// What a device is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The index that [`Device::cuda`](crate::Device::cuda) takes. It is 0 for the emulator.
+    pub index: usize,
+    /// The model's name.
+    pub name: String,
+    /// Major and minor: `(9, 0)` for an H100.
+    pub compute_capability: (u32, u32),
+    /// All of its memory, free or not.
+    pub memory_bytes: usize,
+    /// The number of multiprocessors.
+    pub multiprocessors: usize,
+    /// The most shared memory that one block can have.
+    pub shared_bytes_per_block: usize,
+    /// Whether kernels run on the CPU.
+    pub is_emulator: bool,
+}
+
+/// An entry point, and the module that holds it.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub name: &'a str,
+    pub ptx: &'a str,
+}
 
 /// A loaded kernel. It is valid while its backend lives.
 #[derive(Clone, Copy, Debug)]
@@ -23,20 +51,36 @@ pub trait Backend: Send + Sync {
 
     /// Compiles the kernel on first use. Modules are found by the address of their text, so that
     /// must live as long as the backend is in use.
-    fn load(&self, kernel: Kernel<'_>) -> Result<Function>;
-
-    /// Returns the address of `bytes > 0` uninitialised bytes, aligned to 256.
-    fn allocate(&self, bytes: usize) -> Result<u64>;
+    fn load(&self, code: Code<'_>) -> Result<Function>;
 
     /// # Safety
-    /// `address` came from `allocate`, and nothing uses it any more.
-    unsafe fn free(&self, address: u64);
+    /// A [`QueueKind::Borrowed`] stream outlives the queue.
+    unsafe fn open_queue(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Queue>>;
+}
 
-    fn open_queue(self: Arc<Self>) -> Result<Box<dyn Queue>>;
+/// How a queue gets on with the rest of the process.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum QueueKind {
+    /// It takes turns with the default stream, and the host waits for it before freeing memory.
+    Blocking,
+    /// It does neither.
+    NonBlocking,
+    /// The caller's `CUstream`. The host does not wait for it either.
+    Borrowed(*mut c_void),
 }
 
 /// Work that a device does in order.
 pub trait Queue: Send + Sync {
+    /// Returns the address of `bytes > 0` uninitialised bytes, aligned to 256, for work that is
+    /// queued from now on.
+    fn allocate(&self, bytes: usize) -> Result<u64>;
+
+    /// Frees memory once the work queued so far has run.
+    ///
+    /// # Safety
+    /// `address` came from a queue of this device, and only that work still uses it.
+    unsafe fn free(&self, address: u64);
+
     /// Returns when `source` has been read.
     ///
     /// # Safety

@@ -1,48 +1,47 @@
 //! Reduces each run of equal keys. The head of a run writes its own key, and the result of the run
 //! before it. One more head follows the last item.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::tuning::{BLOCKS, THREADS};
 use super::{Segmented, scan_tile};
 use crate::block::runs::copy;
-use crate::conversion::Conversion;
+use crate::grid::chain::Chain;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::warp::{lane_id, warp_id};
-use crate::kernels::Chain;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::params;
+use crate::kernels::key::Key;
 use crate::kernels::select::{Chooser, Part, RunHeads, stage};
-use crate::key::Key;
-use crate::tuning::{SELECT_BLOCKS, SELECT_THREADS};
 use crate::warp::tile;
 use crate::{Block, Monoid};
 
-/// The arguments of [`reduce_by_key`].
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Params {
-    /// `len` keys.
-    pub keys: Global<()>,
-    /// As many values. If this is null, each is the kernel's `filler`.
-    pub values: Global<()>,
-    /// Room for `len` keys, for the first of each run.
-    pub run_keys: Global<()>,
-    /// Room for `len` results.
-    pub results: Global<()>,
-    /// The number of keys.
-    pub len: u64,
-    /// Where the number of runs goes.
-    pub count: Global<u64>,
-    /// The look-back's scratch.
-    pub chain: Chain,
+params! {
+    /// The arguments of [`reduce_by_key`].
+    pub struct Params<K, I, O> {
+        /// `len` keys.
+        pub keys: Global<K>,
+        /// As many values. If this is null, each is the kernel's `filler`.
+        pub values: Global<I>,
+        /// Room for `len` keys, for the first of each run.
+        pub run_keys: Global<K>,
+        /// Room for `len` results.
+        pub results: Global<O>,
+        /// The number of keys.
+        pub len: u64,
+        /// Where the number of runs goes.
+        pub count: Global<u64>,
+        /// The look-back's scratch.
+        pub chain: Chain,
+    }
 }
 
 /// `filler` is given as a result would be, and is the identity if there are values.
 ///
 /// # Safety
-/// The grid has a block of `SELECT_THREADS` for each tile of `len + 1` items. The outputs are apart
+/// The grid has a block of `THREADS` for each tile of `len + 1` items. The outputs are apart
 /// from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
-    params: Params,
+    params: Params<K, C::Input, M::Item>,
     run_heads: RunHeads,
     filler: M::Item,
     conversion: C,
@@ -51,14 +50,14 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     M: Monoid,
     C: Conversion<M::Item>,
 {
-    let block = Block::of::<SELECT_THREADS, SELECT_BLOCKS>();
-    let (input, warp_tile) = (params.keys.cast::<K>(), tile::len(ROWS, RUN));
+    let block = Block::of::<THREADS, BLOCKS>();
+    let (input, warp_tile) = (params.keys, tile::len(ROWS, RUN));
     let (look_back, start) =
         params.chain.begin_reading::<Segmented<M>, K>(block, (input, params.len), warp_tile);
     let available = params.len.saturating_sub(start);
     let keys = tile::load::<K, ROWS, RUN>(input.at(start), available, K::FIRST);
     // Registers hold the keys and then the values, which wait in L2 meanwhile.
-    let values = params.values.cast::<C::Input>();
+    let values = params.values;
     let values_len = if values.is_null() { 0 } else { params.len };
     let block_start = start - u64::from(warp_id() * warp_tile);
     block.prefetch(values, values_len, block_start, warp_tile * block.warps());
@@ -76,7 +75,7 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     let values = tile::load(values.at(start), values_len.saturating_sub(start), padding);
     let (mut results, carry) =
         scan_tile::<M, C, ROWS, RUN>(block, look_back, values, heads, conversion);
-    let run_keys = params.run_keys.cast::<K>().at(carry.heads);
+    let run_keys = params.run_keys.at(carry.heads);
     copy(staged.cast(), run_keys, count - u32::from(has_end), |key| key);
     block.warp().sync();
 
@@ -86,7 +85,7 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     block.warp().sync();
     // No run ends at the very first head.
     let skipped = u32::from(start == 0);
-    let target = params.results.cast().at((carry.heads + u64::from(skipped)).wrapping_sub(1));
+    let target = params.results.at((carry.heads + u64::from(skipped)).wrapping_sub(1));
     copy(staged.at(skipped), target, count - skipped, |result| result);
     if has_end && lane_id() == 0 {
         params.count.write(carry.heads + u64::from(count) - 1);

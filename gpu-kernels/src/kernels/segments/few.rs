@@ -1,12 +1,12 @@
 //! A few short segments need no sharing out: each gets a warp, and no block waits for another.
 
 use super::Segments;
-use crate::conversion::Conversion;
+use super::tuning::{SHORT_SEGMENT_TILES, THREADS};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{lane_id, warp_id};
+use crate::kernels::conversion::Conversion;
 use crate::kernels::reduce::reduce_tiles;
-use crate::tuning::{SEGMENT_THREADS, SHORT_SEGMENT_TILES};
 use crate::warp::tile;
 use crate::{Block, Monoid, Sum};
 
@@ -32,7 +32,7 @@ pub unsafe fn try_reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, c
         let (start, end) = segments.pair(index.into());
         let is_fit = start <= end && end <= segments.len;
         unfit |= u32::from(!is_fit || end - start > SHORT_SEGMENT_TILES * warp_tile);
-        index += SEGMENT_THREADS;
+        index += THREADS;
     }
     if block.reduce::<Sum<u32>>(unfit) != 0 {
         return false;

@@ -1,11 +1,13 @@
 //! Scans and reductions of segments. Every tile costs the same, however long the segments are.
 
 pub mod by_key;
+pub mod entry;
 mod few;
 mod offsets;
 pub mod reduce;
 pub mod scan;
 pub mod split;
+pub mod tuning;
 
 use core::marker::PhantomData;
 
@@ -13,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub use offsets::Segments;
 
-use crate::conversion::Conversion;
+use crate::kernels::conversion::Conversion;
 use crate::warp::combine_if;
 use crate::warp::tile::{self, Mask, Tile};
 use crate::{Block, LookBack, Monoid, Sum};

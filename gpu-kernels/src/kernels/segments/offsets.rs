@@ -5,13 +5,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::tuning::THREADS;
 use crate::Warp;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id};
-use crate::kernels::Indices;
 use crate::kernels::fault::{self, Fault};
-use crate::tuning::SEGMENT_THREADS as THREADS;
+use crate::kernels::indices::Indices;
 
 /// How some items are divided into segments.
 #[repr(C)]
@@ -42,7 +42,7 @@ impl Segments {
     /// Reports the first offset that falls, or passes the end.
     ///
     /// # Safety
-    /// The whole grid calls this, in blocks of `SEGMENT_THREADS`.
+    /// The whole grid calls this, in blocks of `THREADS`.
     #[inline(always)]
     pub(super) unsafe fn check(self) {
         let mut index = u64::from(block_idx_x() * THREADS + thread_idx_x());

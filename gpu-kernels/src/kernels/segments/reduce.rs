@@ -5,53 +5,52 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{Pod, Zeroable};
-
+use super::tuning::{REDUCE_BLOCKS, THREADS};
 use super::{Carry, Segmented, Segments, convert, few};
-use crate::conversion::Conversion;
+use crate::grid::chain::Chain;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::kernels::Chain;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::params;
 use crate::kernels::select::stage;
-use crate::tuning::{SEGMENT_REDUCE_BLOCKS, SEGMENT_THREADS};
 use crate::warp::combine_if;
 use crate::warp::tile::{self, Mask};
 use crate::{Block, Monoid, Warp, static_shared};
 
-/// The arguments of [`reduce_segments`].
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Params {
-    /// The items.
-    pub input: Global<()>,
-    /// A result for each segment.
-    pub output: Global<()>,
-    /// Its offsets may be bad. The results then mean nothing.
-    pub segments: Segments,
-    /// The offsets and items of each warp.
-    pub span: u64,
-    /// The look-back's scratch.
-    pub chain: Chain,
+params! {
+    /// The arguments of [`reduce_segments`].
+    pub struct Params<I, O> {
+        /// The items.
+        pub input: Global<I>,
+        /// A result for each segment.
+        pub output: Global<O>,
+        /// Its offsets may be bad. The results then mean nothing.
+        pub segments: Segments,
+        /// The offsets and items of each warp.
+        pub span: u64,
+        /// The look-back's scratch.
+        pub chain: Chain,
+    }
 }
 
 /// `nothing` is the result of no items.
 ///
 /// # Safety
-/// The spans of the grid's blocks of `SEGMENT_THREADS` cover the offsets and items. The output is
+/// The spans of the grid's blocks of `THREADS` cover the offsets and items. The output is
 /// apart from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
-    params: Params,
+    params: Params<C::Input, M::Item>,
     nothing: M::Item,
     conversion: C,
 ) where
     M: Monoid,
     C: Conversion<M::Item>,
 {
-    let block = Block::of::<SEGMENT_THREADS, SEGMENT_REDUCE_BLOCKS>();
+    let block = Block::of::<THREADS, REDUCE_BLOCKS>();
     let (warp, segments, warp_tile) = (block.warp(), params.segments, tile::len(ROWS, RUN));
-    let (input, output) = (params.input.cast::<C::Input>(), params.output.cast());
+    let (input, output) = (params.input, params.output);
     if few::try_reduce::<M, C, ROWS, RUN>(block, segments, (input, output), nothing, conversion) {
         return;
     }
@@ -144,7 +143,7 @@ unsafe fn take_offsets<const ROWS: usize, const RUN: usize>(
     start: u64,
     end: u64,
 ) -> (Mask, u32) {
-    let masks: Shared<Mask> = static_shared!(masks: [Mask; SEGMENT_THREADS as usize]).cast();
+    let masks: Shared<Mask> = static_shared!(masks: [Mask; THREADS as usize]).cast();
     let masks = masks.at(warp_id() * WARP_SIZE);
     masks.at(lane_id()).write(0);
     warp.sync();

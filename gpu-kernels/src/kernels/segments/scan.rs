@@ -1,40 +1,39 @@
 //! Scans segments that are given by their offsets.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::split::Split;
+use super::split;
+use super::tuning::{BLOCKS, THREADS};
 use super::{Segmented, Segments, scan_tile};
-use crate::conversion::Conversion;
+use crate::grid::chain::Chain;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, VECTOR_BYTES};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::kernels::Chain;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::params;
 use crate::kernels::select::stage;
-use crate::tuning::{SEGMENT_THREADS as THREADS, SELECT_BLOCKS};
 use crate::warp::tile::{self, Mask};
 use crate::{Block, Monoid};
 
-/// The arguments of [`scan_segments`].
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Params {
-    /// The items.
-    pub input: Global<()>,
-    /// Apart from all else, or the input itself.
-    pub output: Global<()>,
-    /// As the split was given it.
-    pub split: Split,
-    /// The look-back's scratch.
-    pub chain: Chain,
-    /// Nonzero to leave each item out of its own result.
-    pub exclusive: u64,
+params! {
+    /// The arguments of [`scan_segments`].
+    pub struct Params<I, O> {
+        /// The items.
+        pub input: Global<I>,
+        /// Apart from all else, or the input itself.
+        pub output: Global<O>,
+        /// As the split was given it.
+        pub split: split::Params,
+        /// The look-back's scratch.
+        pub chain: Chain,
+        /// Nonzero to leave each item out of its own result.
+        pub exclusive: u64,
+    }
 }
 
 /// `nothing` is the result of no items.
 ///
 /// # Safety
-/// The split has run. The grid has a block of `SEGMENT_THREADS` for each of its tiles, which have
+/// The split has run. The grid has a block of `THREADS` for each of its tiles, which have
 /// this shape. Nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn scan_segments<
@@ -43,12 +42,12 @@ pub unsafe fn scan_segments<
     const ROWS: usize,
     const RUN: usize,
 >(
-    params: Params,
+    params: Params<C::Input, M::Item>,
     nothing: M::Item,
     conversion: C,
 ) {
-    let block = Block::of::<THREADS, SELECT_BLOCKS>();
-    let Split { segments, splits, .. } = params.split;
+    let block = Block::of::<THREADS, BLOCKS>();
+    let split::Params { segments, splits, .. } = params.split;
     let Segments { offsets, count, len, fault, .. } = segments;
     if fault.read() != 0 {
         return;
@@ -70,7 +69,7 @@ pub unsafe fn scan_segments<
     let end_item = ((tile + 1) * u64::from(block_tile)).min(len + count) - end_offset;
     let start = first_item + u64::from(warp_id() * warp_tile);
     let available = end_item.saturating_sub(start);
-    let input = params.input.cast::<C::Input>().at(start);
+    let input = params.input.at(start);
     let items = tile::load::<_, ROWS, RUN>(input, available, conversion.padding(M::IDENTITY));
 
     // The offset of the tile's first item may be in an earlier tile.
@@ -104,5 +103,5 @@ pub unsafe fn scan_segments<
             }
         }
     }
-    tile::store(params.output.cast().at(start), available, results);
+    tile::store(params.output.at(start), available, results);
 }

@@ -3,16 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Segments;
+use super::tuning::THREADS;
 use crate::Block;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x};
 use crate::intrinsics::warp::{lane_id, warp_id};
-use crate::tuning::SEGMENT_THREADS;
 
-/// The argument of [`split`].
+/// The arguments of [`split`].
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Split {
+pub struct Params {
     /// What is shared out.
     pub segments: Segments,
     /// For each tile and one more, the offsets in earlier tiles.
@@ -24,10 +24,10 @@ pub struct Split {
 }
 
 /// # Safety
-/// Blocks have `SEGMENT_THREADS`, and nothing else writes the memory meanwhile.
+/// Blocks have `THREADS`, and nothing else writes the memory meanwhile.
 #[inline(always)]
-pub unsafe fn split(Split { segments, splits, tiles, tile_len }: Split) {
-    let block = Block::of::<SEGMENT_THREADS, 1>();
+pub unsafe fn split(Params { segments, splits, tiles, tile_len }: Params) {
+    let block = Block::of::<THREADS, 1>();
     let mut tile = block_idx_x() * block.warps() + warp_id();
     while tile <= tiles {
         let before = segments.offsets_before(block.warp(), u64::from(tile) * u64::from(tile_len));

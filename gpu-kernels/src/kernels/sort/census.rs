@@ -10,8 +10,10 @@ use bytemuck::{Pod, Zeroable, cast};
 use super::{Params, sample};
 use crate::intrinsics::memory::{Shared, dynamic_shared_bytes, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
-use crate::key::Key;
-use crate::tuning::{CENSUS_ROWS as ROWS, CENSUS_SLOTS_PER_SAMPLE, HISTOGRAM_THREADS as THREADS};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{
+    CENSUS_ROWS as ROWS, CENSUS_SLOTS_PER_SAMPLE, HISTOGRAM_THREADS as THREADS,
+};
 use crate::{Block, Monoid};
 
 /// A bucket counts as long only if at least so many samples meet in it. Fewer often do by chance.

@@ -3,8 +3,8 @@
 use super::Params;
 use super::census::Census;
 use super::plan::Finishing;
-use crate::tuning::cost::*;
-use crate::tuning::{RADIX, RADIX_BITS};
+use crate::kernels::sort::tuning::cost::*;
+use crate::kernels::sort::tuning::{RADIX, RADIX_BITS};
 
 /// A route that ends with a finish, before it is priced.
 #[derive(Clone, Copy)]

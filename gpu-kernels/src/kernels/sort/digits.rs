@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Params, sample};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id};
-use crate::key::Key;
-use crate::tuning::{ALIGNED_DIGITS_MIN_BITS, RADIX, RADIX_BITS, RANGE_SAMPLE_ROWS};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{ALIGNED_DIGITS_MIN_BITS, RADIX, RADIX_BITS, RANGE_SAMPLE_ROWS};
 use crate::{Monoid, Warp};
 
 /// The levels of the widest key.

@@ -15,8 +15,8 @@ use crate::intrinsics::memory::{
 };
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::key::Key;
-use crate::tuning::{HISTOGRAM_THREADS as THREADS, RADIX, RADIX_BITS};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{HISTOGRAM_THREADS as THREADS, RADIX, RADIX_BITS};
 use crate::warp::tile;
 use crate::{Block, Monoid, Sum, static_shared};
 

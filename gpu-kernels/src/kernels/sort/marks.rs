@@ -11,7 +11,7 @@ use super::{Control, Params, Plan};
 use crate::Block;
 use crate::intrinsics::memory::field;
 use crate::intrinsics::thread::{block_dim_x, grid_dim_x, no_unroll, thread_idx_x};
-use crate::key::Key;
+use crate::kernels::key::Key;
 
 /// Keys that a search loads at once.
 const PROBES: u64 = 7;

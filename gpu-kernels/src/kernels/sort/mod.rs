@@ -14,6 +14,7 @@
 pub mod census;
 mod cost;
 mod digits;
+pub mod entry;
 pub mod finish;
 pub mod histogram;
 mod marks;
@@ -24,6 +25,7 @@ mod sample;
 pub mod segments;
 pub mod sweep;
 pub mod tiny;
+pub mod tuning;
 mod writer;
 
 use bytemuck::{Pod, Zeroable};
@@ -38,8 +40,8 @@ use segments::Lists;
 pub use crate::grid::digit_look_back::States;
 use crate::intrinsics::bits::set_word;
 use crate::intrinsics::memory::Global;
-use crate::key::Recoding;
-use crate::tuning::RADIX;
+use crate::kernels::key::Recoding;
+use crate::kernels::sort::tuning::RADIX;
 
 /// The arguments of each kernel of a sort. Nothing else uses the memory meanwhile.
 #[repr(C)]

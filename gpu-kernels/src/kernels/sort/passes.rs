@@ -13,7 +13,7 @@ use super::sweep::{Pass, sweep};
 use super::{Control, Params, Plan, marks};
 use crate::intrinsics::memory::{Shared, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
-use crate::key::{Key, Recoding};
+use crate::kernels::key::{Key, Recoding};
 use crate::{Block, static_shared};
 
 /// What thread 0 remembers of the pass that its block is in. Registers are too scarce for it.

@@ -8,8 +8,8 @@ use super::digits::{KeyRange, shift_of};
 use super::{Items, Params};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::warp::lane_id;
-use crate::tuning::cost::COMMON_DIGIT_SAMPLES;
-use crate::tuning::{FINISH_MIN_STRIDE, RADIX};
+use crate::kernels::sort::tuning::cost::COMMON_DIGIT_SAMPLES;
+use crate::kernels::sort::tuning::{FINISH_MIN_STRIDE, RADIX};
 use crate::{Min, Warp};
 
 /// What the later launches of a sort do.

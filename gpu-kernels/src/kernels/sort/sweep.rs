@@ -16,8 +16,8 @@ use crate::intrinsics::bits::byte_permute;
 use crate::intrinsics::memory::{Shared, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{block_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::key::Key;
-use crate::tuning::{
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{
     RADIX, SHORT_LOOK_BACK_BATCH, SHORT_SWEEP_ROWS, SWEEP_LOOK_BACK_BATCH, SWEEP_MAX_THREADS,
     SWEEP_PREFETCH_BYTES, SWEEP_VALUE_BATCH,
 };

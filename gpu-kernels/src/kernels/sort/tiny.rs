@@ -10,8 +10,8 @@ use super::{Control, Params, index_value};
 use crate::intrinsics::memory::{VECTOR_BYTES, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{block_idx_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
-use crate::key::Key;
-use crate::tuning::{TINY_BLOCKS, TINY_THREADS as THREADS};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{TINY_BLOCKS, TINY_THREADS as THREADS};
 use crate::{Block, static_shared};
 
 /// Items that a thread loads at once.

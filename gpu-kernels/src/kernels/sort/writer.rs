@@ -10,8 +10,8 @@ use crate::Block;
 use crate::block::runs::{Run, write_runs};
 use crate::intrinsics::memory::{Global, Shared, field};
 use crate::intrinsics::thread::{block_dim_x, thread_idx_x};
-use crate::key::Key;
-use crate::tuning::{RADIX, SHORT_SWEEP_ROWS};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{RADIX, SHORT_SWEEP_ROWS};
 
 pub(super) type Runs = [Run; RADIX];
 

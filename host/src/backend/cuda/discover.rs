@@ -1,10 +1,12 @@
 //! Finding the driver and its GPUs.
 
 use cust::device::{Device, DeviceAttribute};
-use cust::{CudaApiVersion, CudaFlags, sys};
+use cust::sys::{self, CUdevice_attribute};
+use cust::{CudaApiVersion, CudaFlags};
 
-use super::{Doing, driver};
-use crate::{DeviceInfo, Error, Result};
+use super::driver::{self, Doing};
+use crate::backend::DeviceInfo;
+use crate::error::{Error, Result};
 
 /// The first with every function that `cust` calls.
 const OLDEST_DRIVER: (u32, u32) = (11, 0);
@@ -14,7 +16,11 @@ pub fn list() -> Result<Vec<DeviceInfo>> {
     driver::require()?;
     if cust::init(CudaFlags::empty()).is_err() {
         let (code, message) = driver::last_failure();
-        return Err(Error::NoGpu { reason: format!("{message} (CUDA error {code})") });
+        let mut reason = format!("{message} (CUDA error {code})");
+        if code == sys::CUresult::CUDA_ERROR_NOT_INITIALIZED as i32 {
+            reason += ", as in a process that was forked after its parent used CUDA";
+        }
+        return Err(Error::NoGpu { reason });
     }
     let version = CudaApiVersion::get().doing("read the driver's version")?;
     let found = (version.major() as u32, version.minor() as u32);
@@ -33,11 +39,8 @@ fn describe(index: u32) -> Result<DeviceInfo> {
     let read =
         |attribute| device.get_attribute(attribute).doing(operation).map(|value| value as u32);
 
-    let mut shared_bytes = 0;
-    let attribute = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
-    // SAFETY: writes one integer. `cust` has no name for this attribute.
-    unsafe { sys::cuDeviceGetAttribute(&mut shared_bytes, attribute, device.as_raw()) }
-        .doing(operation)?;
+    let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+    let shared_bytes = raw_attribute(index as usize, attribute)?;
 
     Ok(DeviceInfo {
         index: index as usize,
@@ -51,4 +54,20 @@ fn describe(index: u32) -> Result<DeviceInfo> {
         shared_bytes_per_block: shared_bytes as usize,
         is_emulator: false,
     })
+}
+
+/// Whether memory can be allocated and freed in the order of a stream. A driver from before CUDA 11.2
+/// refuses the question.
+pub fn has_memory_pools(index: usize) -> bool {
+    raw_attribute(index, CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == Ok(1)
+}
+
+/// For those that `cust` has no name for.
+fn raw_attribute(index: usize, attribute: CUdevice_attribute) -> Result<i32> {
+    let operation = format_args!("describe GPU {index}");
+    let (device, mut value) = (Device::get_device(index as u32).doing(operation)?, 0);
+    // SAFETY: writes one integer.
+    unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, device.as_raw()) }
+        .doing(operation)?;
+    Ok(value)
 }

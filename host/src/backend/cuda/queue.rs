@@ -5,41 +5,123 @@ use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cust::event::{Event, EventFlags};
-use cust::stream::{Stream, StreamFlags};
-use cust::sys;
+use cust::memory::mem_get_info;
+use cust::sys::{self, CUresult, CUstream_flags};
 use smallvec::SmallVec;
+use warpwise_emulator::Launch;
 
-use super::{Doing, Gpu};
-use crate::backend::{Function, Queue};
-use crate::{Launch, Result};
+use super::context::PrimaryContext;
+use super::driver::Doing;
+use crate::backend::{Function, Queue, QueueKind};
+use crate::error::{Error, Result};
 
-pub struct GpuQueue {
-    // Dropped first, while the context lives.
-    stream: Stream,
-    gpu: Arc<Gpu>,
+/// What a queue knows of its GPU.
+pub struct Owner {
+    pub context: Arc<PrimaryContext>,
+    pub memory_bytes: usize,
+    pub has_memory_pools: bool,
 }
 
+pub struct GpuQueue {
+    stream: sys::CUstream,
+    is_borrowed: bool,
+    /// Whether memory is allocated and freed in the order of the stream, with no wait.
+    is_stream_ordered: bool,
+    gpu: Owner,
+}
+
+// SAFETY: the driver's handles may be used from any thread.
+unsafe impl Send for GpuQueue {}
+// SAFETY: as above, and from several at once.
+unsafe impl Sync for GpuQueue {}
+
 impl GpuQueue {
-    pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
-        let _caller = gpu.enter()?;
-        let stream = Stream::new(StreamFlags::DEFAULT, None).doing("create a stream")?;
-        Ok(Self { stream, gpu })
+    /// # Safety
+    /// A borrowed stream outlives the queue.
+    pub unsafe fn open(gpu: Owner, kind: QueueKind) -> Result<Self> {
+        let _caller = gpu.context.enter()?;
+        let stream = match kind {
+            QueueKind::Blocking => create_stream(CUstream_flags::CU_STREAM_DEFAULT)?,
+            QueueKind::NonBlocking => create_stream(CUstream_flags::CU_STREAM_NON_BLOCKING)?,
+            QueueKind::Borrowed(stream) => {
+                let mut context = ptr::null_mut();
+                // SAFETY: the caller vouches for the stream, and this writes one handle.
+                unsafe { sys::cuStreamGetCtx(stream.cast(), &mut context) }
+                    .doing("find the stream's context")?;
+                if context != gpu.context.as_raw() {
+                    return Err(Error::ForeignStream);
+                }
+                stream.cast()
+            }
+        };
+        let is_borrowed = matches!(kind, QueueKind::Borrowed(_));
+        let is_stream_ordered = gpu.has_memory_pools && kind != QueueKind::Blocking;
+        Ok(Self { stream, is_borrowed, is_stream_ordered, gpu })
     }
 
     /// Makes a driver call on this stream.
-    fn call(
-        &self,
-        operation: &str,
-        call: impl FnOnce(sys::CUstream) -> sys::CUresult,
-    ) -> Result<()> {
-        let _caller = self.gpu.enter()?;
-        call(self.stream.as_inner()).doing(operation)
+    fn call(&self, operation: &str, call: impl FnOnce(sys::CUstream) -> CUresult) -> Result<()> {
+        let _caller = self.gpu.context.enter()?;
+        call(self.stream).doing(operation)
+    }
+}
+
+fn create_stream(flags: CUstream_flags) -> Result<sys::CUstream> {
+    const DEFAULT_PRIORITY: i32 = 0;
+    let mut stream = ptr::null_mut();
+    // SAFETY: writes one handle.
+    unsafe { sys::cuStreamCreateWithPriority(&mut stream, flags as u32, DEFAULT_PRIORITY) }
+        .doing("create a stream")?;
+    Ok(stream)
+}
+
+impl Drop for GpuQueue {
+    fn drop(&mut self) {
+        if !self.is_borrowed {
+            // SAFETY: the stream is ours. The driver keeps it until its work has run.
+            let _ =
+                self.call("destroy a stream", |stream| unsafe { sys::cuStreamDestroy_v2(stream) });
+        }
     }
 }
 
 #[allow(clippy::missing_safety_doc, reason = "the trait states the contracts")]
 impl Queue for GpuQueue {
+    fn allocate(&self, bytes: usize) -> Result<u64> {
+        let _caller = self.gpu.context.enter()?;
+        if bytes <= self.gpu.memory_bytes {
+            let mut address = 0;
+            // SAFETY: each writes one address.
+            let result = unsafe {
+                match self.is_stream_ordered {
+                    true => sys::cuMemAllocAsync(&mut address, bytes, self.stream),
+                    false => sys::cuMemAlloc_v2(&mut address, bytes),
+                }
+            };
+            if result != CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+                return result.doing("allocate GPU memory").map(|()| address);
+            }
+        }
+        let (free, _) = mem_get_info().doing("measure free GPU memory")?;
+        Err(Error::OutOfMemory { needed: bytes, free })
+    }
+
+    unsafe fn free(&self, address: u64) {
+        // SAFETY: the stream's earlier work is the last to use the memory. Either call frees memory
+        // of either kind.
+        let freed = self.call("free GPU memory", |stream| unsafe {
+            if self.is_stream_ordered {
+                return sys::cuMemFreeAsync(address, stream);
+            }
+            // If this fails, the stream has stopped all the same.
+            sys::cuStreamSynchronize(stream);
+            sys::cuMemFree_v2(address)
+        });
+        if let Err(error) = freed {
+            log::warn!("{error}");
+        }
+    }
+
     unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()> {
         // SAFETY: the caller vouches for `target`, and `source` is borrowed until the copy has run.
         self.call("copy to the GPU", |stream| unsafe {
@@ -95,22 +177,46 @@ impl Queue for GpuQueue {
     }
 
     fn synchronize(&self) -> Result<()> {
-        let _caller = self.gpu.enter()?;
-        self.stream.synchronize().doing("finish the queued work")
+        // SAFETY: the stream is alive.
+        self.call("finish the queued work", |stream| unsafe { sys::cuStreamSynchronize(stream) })
     }
 
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let _caller = self.gpu.enter()?;
-        let operation = "time the queued work";
-        let start = Event::new(EventFlags::DEFAULT).doing(operation)?;
-        let end = Event::new(EventFlags::DEFAULT).doing(operation)?;
-        start.record(&self.stream).doing(operation)?;
-        work()?;
-        end.record(&self.stream).and_then(|()| end.synchronize()).doing(operation)?;
-        end.elapsed(&start).doing(operation)
+        let _caller = self.gpu.context.enter()?;
+        let (start, end, mut milliseconds) = (Event::new()?, Event::new()?, 0.0);
+        // SAFETY: the stream and the events are alive, and the last call writes one float.
+        unsafe {
+            sys::cuEventRecord(start.0, self.stream).doing(TIMING)?;
+            work()?;
+            sys::cuEventRecord(end.0, self.stream).doing(TIMING)?;
+            sys::cuEventSynchronize(end.0).doing(TIMING)?;
+            sys::cuEventElapsedTime(&mut milliseconds, start.0, end.0).doing(TIMING)?;
+        }
+        Ok(Duration::from_secs_f64(f64::from(milliseconds) / 1e3))
     }
 
     fn as_raw(&self) -> Option<*mut c_void> {
-        Some(self.stream.as_inner().cast())
+        Some(self.stream.cast())
+    }
+}
+
+const TIMING: &str = "time the queued work";
+
+/// `cust`'s events can be recorded only on streams that it owns.
+struct Event(sys::CUevent);
+
+impl Event {
+    fn new() -> Result<Self> {
+        let (mut event, flags) = (ptr::null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
+        // SAFETY: writes one handle.
+        unsafe { sys::cuEventCreate(&mut event, flags as u32) }.doing(TIMING)?;
+        Ok(Self(event))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours.
+        unsafe { sys::cuEventDestroy_v2(self.0) };
     }
 }

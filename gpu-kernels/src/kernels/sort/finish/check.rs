@@ -3,9 +3,9 @@
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{no_unroll, sync_threads_or, thread_idx_x};
 use crate::intrinsics::warp::WARP_SIZE;
+use crate::kernels::key::{Key, Recoding};
 use crate::kernels::sort::Params;
-use crate::key::{Key, Recoding};
-use crate::tuning::{CHECK_ROWS as ROWS, FINISH_THREADS as THREADS};
+use crate::kernels::sort::tuning::{CHECK_ROWS as ROWS, FINISH_THREADS as THREADS};
 use crate::warp::tile;
 
 /// Whether no key is below its predecessor. The first has one only if it `follows` another.

@@ -12,8 +12,8 @@ use super::window::{Expectation, Hints, Window};
 use crate::intrinsics::memory::{Shared, field};
 use crate::kernels::sort::marks::Bucket;
 use crate::kernels::sort::segments::Segment;
+use crate::kernels::sort::tuning::RADIX;
 use crate::kernels::sort::{Control, Finishing, Mark, Params, Plan};
-use crate::tuning::RADIX;
 
 /// What the whole block does next. Only a job that sorts a window has the other fields.
 #[repr(C, align(16))]

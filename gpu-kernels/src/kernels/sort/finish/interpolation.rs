@@ -14,9 +14,9 @@ use crate::intrinsics::bits::{count_if_less, map_words, multiply_high, opaque};
 use crate::intrinsics::memory::{Shared, VECTOR_BYTES, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::WARP_SIZE;
+use crate::kernels::key::Key;
 use crate::kernels::sort::Params;
-use crate::key::Key;
-use crate::tuning::{
+use crate::kernels::sort::tuning::{
     FINISH_BINS as OWN_BINS, FINISH_MAX_COMPARISONS, FINISH_NEIGHBOURS as NEIGHBOURS,
     FINISH_SPARE_COMPARISONS, FINISH_THREADS as THREADS,
 };

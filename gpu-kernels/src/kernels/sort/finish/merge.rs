@@ -12,10 +12,10 @@ use crate::Block;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
+use crate::kernels::key::Key;
 use crate::kernels::sort::Params;
-use crate::key::Key;
+use crate::kernels::sort::tuning::FINISH_THREADS as THREADS;
 use crate::network::comparators;
-use crate::tuning::FINISH_THREADS as THREADS;
 
 /// A key, and its index in the window if it has a value.
 type Entry<K> = (K, u32);

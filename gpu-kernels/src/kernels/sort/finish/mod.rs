@@ -22,8 +22,8 @@ use super::{Control, Params};
 use crate::intrinsics::bits::{map_words, opaque};
 use crate::intrinsics::memory::{Shared, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
-use crate::key::Key;
-use crate::tuning::{FINISH_BLOCKS, FINISH_CAPACITY, FINISH_THREADS, merge_run};
+use crate::kernels::key::Key;
+use crate::kernels::sort::tuning::{FINISH_BLOCKS, FINISH_CAPACITY, FINISH_THREADS, merge_run};
 use crate::{Block, static_shared};
 
 /// A way in which the finish dealt with some items.

@@ -6,10 +6,10 @@ use super::window::is_nearly_sorted;
 use crate::intrinsics::memory::{Global, Shared, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{FULL_MASK, WARP_SIZE};
+use crate::kernels::key::Key;
 use crate::kernels::sort::Params;
 use crate::kernels::sort::digits::Greatest;
-use crate::key::Key;
-use crate::tuning::{FINISH_THREADS as THREADS, SURVEY_ROWS as ROWS};
+use crate::kernels::sort::tuning::{FINISH_THREADS as THREADS, SURVEY_ROWS as ROWS};
 use crate::warp::tile;
 use crate::{Block, Max, Sum};
 

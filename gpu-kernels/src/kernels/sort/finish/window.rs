@@ -9,9 +9,9 @@ use crate::Block;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
+use crate::kernels::key::{Key, Recoding};
 use crate::kernels::sort::Params;
-use crate::key::{Key, Recoding};
-use crate::tuning::{FINISH_FEW_DESCENTS, FINISH_THREADS as THREADS, finish_batch};
+use crate::kernels::sort::tuning::{FINISH_FEW_DESCENTS, FINISH_THREADS as THREADS, finish_batch};
 
 /// Items that one block sorts. No key before it is greater than one of its own, and none after it
 /// is less.

@@ -16,7 +16,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Params;
 use super::finish::Window;
 use crate::intrinsics::memory::Global;
-use crate::tuning::{PARTITION_MIN_TILE, PARTS_PER_WINDOW};
+use crate::kernels::sort::tuning::{PARTITION_MIN_TILE, PARTS_PER_WINDOW};
 
 /// A segment has a count for each so many of its items, at most.
 const ITEMS_PER_COUNT: u64 = 32;

@@ -9,10 +9,10 @@ use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::WARP_SIZE;
+use crate::kernels::key::Key;
 use crate::kernels::sort::Params;
 use crate::kernels::sort::finish::{Method, copy_to_output};
-use crate::key::Key;
-use crate::tuning::{FINISH_THREADS as THREADS, RADIX, partition_rows};
+use crate::kernels::sort::tuning::{FINISH_THREADS as THREADS, RADIX, partition_rows};
 use crate::warp::tile::{self, Tile};
 use crate::{Block, Sum};
 

@@ -3,10 +3,10 @@
 use super::Segment;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Shared, field};
+use crate::kernels::key::Key;
 use crate::kernels::sort::finish::{Schedule, Window};
+use crate::kernels::sort::tuning::RADIX;
 use crate::kernels::sort::{Control, Params};
-use crate::key::Key;
-use crate::tuning::RADIX;
 
 /// Lists what ends with `part`, if anything. Neighbours share a window as long as they fit.
 ///

@@ -4,13 +4,13 @@ use super::{ITEMS_PER_COUNT, Segment};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
+use crate::kernels::key::Key;
 use crate::kernels::sort::finish::Schedule;
-use crate::kernels::sort::{Control, Params, sample};
-use crate::key::Key;
-use crate::tuning::{
+use crate::kernels::sort::tuning::{
     FINISH_THREADS as THREADS, MAX_SPLITTER_SAMPLES, PARTITION_MIN_TILE, PARTS_PER_WINDOW, RADIX,
     SAMPLES_PER_SPLITTER, SPANS_PER_BLOCK,
 };
+use crate::kernels::sort::{Control, Params, sample};
 use crate::warp::tile::Tile;
 use crate::{Block, static_shared};
 

@@ -1,0 +1,132 @@
+//! Reduction in one launch: each block reduces a span, and the last to finish reduces the results.
+
+pub mod entry;
+pub mod tuning;
+
+use core::ops::Range;
+
+use self::tuning::{BLOCKS, THREADS};
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
+use crate::intrinsics::warp::{WARP_SIZE, warp_id};
+use crate::kernels::conversion::{Conversion, Unchanged};
+use crate::kernels::entry::params;
+use crate::warp::tile;
+use crate::{Block, Monoid, Warp};
+
+const WARPS: u32 = THREADS / WARP_SIZE;
+
+params! {
+    /// The arguments of [`reduce`].
+    pub struct Params<I, O> {
+        /// `len` input items.
+        pub input: Global<I>,
+        /// The number of items.
+        pub len: u64,
+        /// Items for each block: a whole number of block tiles.
+        pub span: u64,
+        /// Scratch for one result from each block.
+        pub partials: Global<O>,
+        /// Scratch that is 0 before and after.
+        pub arrivals: Global<u32>,
+        /// Where the result goes.
+        pub output: Global<O>,
+    }
+}
+
+/// Combines `initial` and all the input, in an order that depends only on `len` and `span`.
+///
+/// # Safety
+/// The grid has a block of `THREADS` for each span, or one if there is no input. `params`
+/// describes memory that nothing else writes meanwhile.
+#[inline(always)]
+pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    params: Params<C::Input, M::Item>,
+    initial: M::Item,
+    conversion: C,
+) {
+    let block = Block::of::<THREADS, BLOCKS>();
+    let partials = params.partials;
+
+    let start = u64::from(block_idx_x()) * params.span;
+    let input = params.input.at(start);
+    let len = params.span.min(params.len - start);
+    let mut total = reduce_span::<M, _, ROWS, RUN>(block, input, len, conversion);
+
+    if grid_dim_x() > 1 {
+        if thread_idx_x() == 0 {
+            partials.at(block_idx_x().into()).write(total);
+        }
+        if !block.is_last(params.arrivals) {
+            return;
+        }
+        total = reduce_span::<M, _, ROWS, RUN>(block, partials, grid_dim_x().into(), Unchanged);
+    }
+    if thread_idx_x() == 0 {
+        params.output.write(conversion.output(M::combine(conversion.resume(initial), total)));
+    }
+}
+
+/// Combines `len` items. Every thread gets the result.
+///
+/// # Safety
+/// The whole block calls this with the same arguments, and may read the items.
+#[inline(always)]
+unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    block: Block,
+    items: Global<C::Input>,
+    len: u64,
+    conversion: C,
+) -> M::Item {
+    let warp_tile = u64::from(tile::len(ROWS, RUN));
+    let block_tile = warp_tile * u64::from(WARPS);
+    // Warps take turns along the span if order is free, and else a stretch of it each.
+    let (start, step, end) = if M::COMMUTATIVE {
+        (u64::from(warp_id()) * warp_tile, block_tile, len)
+    } else {
+        let stretch = len.div_ceil(block_tile) * warp_tile;
+        let start = u64::from(warp_id()) * stretch;
+        (start, warp_tile, len.min(start + stretch))
+    };
+    let total = reduce_tiles::<M, C, ROWS, RUN>(block.warp(), items, start..end, step, conversion);
+    if M::COMMUTATIVE { block.reduce::<M>(total) } else { block.reduce_warps::<M>(total) }
+}
+
+/// Combines the tiles that start every `step` items in `range`. If order is free, each lane gets
+/// the result of its own items only.
+///
+/// # Safety
+/// The whole warp calls this with the same arguments, and may read that range of the items.
+#[inline(always)]
+pub(super) unsafe fn reduce_tiles<
+    M: Monoid,
+    C: Conversion<M::Item>,
+    const ROWS: usize,
+    const RUN: usize,
+>(
+    warp: Warp,
+    items: Global<C::Input>,
+    range: Range<u64>,
+    step: u64,
+    conversion: C,
+) -> M::Item {
+    let (mut at, end, mut total) = (range.start, range.end, M::IDENTITY);
+    while at < end {
+        let tile =
+            tile::load::<_, ROWS, RUN>(items.at(at), end - at, conversion.padding(M::IDENTITY));
+        let mut tile_total = M::IDENTITY;
+        for row in 0..ROWS {
+            let mut row_total = M::IDENTITY;
+            for item in 0..RUN {
+                row_total = M::combine(row_total, conversion.input(tile[row][item]));
+            }
+            if !M::COMMUTATIVE {
+                row_total = warp.reduce::<M>(row_total);
+            }
+            tile_total = M::combine(tile_total, row_total);
+        }
+        total = M::combine(total, tile_total);
+        at += step;
+    }
+    total
+}

@@ -1,0 +1,38 @@
+//! The scan's entry point.
+
+use core::marker::PhantomData;
+
+use super::Params;
+use crate::Monoid;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::Entry;
+
+/// [`scan`](super::scan) with a monoid and a conversion.
+pub struct Scan<M, C>(PhantomData<(M, C)>);
+
+impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
+    type Arguments = (Params<C::Input, M::Item>, M::Item, C);
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __define_scan {
+    ($name:expr, Scan<$monoid:ty, $conversion:ty>) => {
+        const _: () = {
+            use $crate::__private::Shape;
+            use $crate::__private::scan::{Params, entry::Scan, scan, tuning};
+
+            type Item = <$monoid as $crate::Monoid>::Item;
+            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            const SHAPE: Shape = tuning::shape(size_of::<Item>());
+            $crate::__entry_point!(
+                $name,
+                Scan<$monoid, $conversion>,
+                |params: Params<Input, Item>, initial: Item, conversion: $conversion| {
+                    scan::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, initial, conversion)
+                }
+            );
+        };
+    };
+}
+pub use __define_scan as define;

@@ -1,0 +1,77 @@
+//! Single-pass scan: load a tile, scan it, look back for its prefix, store it.
+
+pub mod entry;
+pub mod tuning;
+
+use self::tuning::{BLOCKS, THREADS};
+use crate::grid::chain::Chain;
+use crate::intrinsics::memory::Global;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::params;
+use crate::warp::tile::{self, Tile};
+use crate::{Block, Monoid};
+
+params! {
+    /// The arguments of [`scan`].
+    pub struct Params<I, O> {
+        /// `len` input items.
+        pub input: Global<I>,
+        /// `len` output items: the input itself, or apart from it.
+        pub output: Global<O>,
+        /// The number of items.
+        pub len: u64,
+        /// Where the initial value and all the items, combined, go.
+        pub total: Global<O>,
+        /// The look-back's scratch.
+        pub chain: Chain,
+        /// Nonzero to leave each item out of its own result.
+        pub exclusive: u64,
+    }
+}
+
+/// Writes `initial` combined with each prefix of the input.
+///
+/// # Safety
+/// The grid has a block of `THREADS` for each tile, or one if there is no input. `params`
+/// describes memory that nothing else uses meanwhile, and its scratch is as the look-back needs it.
+#[inline(always)]
+pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+    params: Params<C::Input, M::Item>,
+    initial: M::Item,
+    conversion: C,
+) {
+    let block = Block::of::<THREADS, BLOCKS>();
+    let warp_tile = tile::len(ROWS, RUN);
+    let input = params.input;
+    let (look_back, start) =
+        params.chain.begin_reading::<M, _>(block, (input, params.len), warp_tile);
+    let available = params.len.saturating_sub(start);
+    let items: Tile<_, ROWS, RUN> =
+        tile::load(input.at(start), available, conversion.padding(M::IDENTITY));
+
+    let mut tile = [[M::IDENTITY; RUN]; ROWS];
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            tile[row][item] = conversion.input(items[row][item]);
+        }
+    }
+    let warp_total = block.warp().scan_tile::<M, ROWS, RUN>(&mut tile);
+    let in_block = block.scan_warps::<M>(warp_total);
+    let earlier_tiles = look_back.prefix(in_block.total);
+    let prefix = M::combine(M::combine(conversion.resume(initial), earlier_tiles), in_block.prefix);
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            tile[row][item] = conversion.output(M::combine(prefix, tile[row][item]));
+        }
+    }
+
+    // The total is the last inclusive result itself, so that floats agree to the bit.
+    let last = params.len.saturating_sub(1).wrapping_sub(start);
+    if last < warp_tile.into() {
+        tile::store_one(params.total, last as u32, &tile);
+    }
+    if params.exclusive != 0 {
+        tile::shift_in(&mut tile, conversion.output(prefix));
+    }
+    tile::store(params.output.at(start), available, tile);
+}

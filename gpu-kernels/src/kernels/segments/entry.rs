@@ -1,0 +1,100 @@
+//! The entry points of the kernels for segments.
+
+use core::marker::PhantomData;
+
+use super::{by_key, reduce, scan, split};
+use crate::Monoid;
+use crate::kernels::conversion::Conversion;
+use crate::kernels::entry::Entry;
+use crate::kernels::key::Key;
+use crate::kernels::select::RunHeads;
+
+/// [`split::split`].
+pub struct Split;
+
+impl Entry for Split {
+    type Arguments = (split::Params,);
+}
+
+/// [`scan::scan_segments`] with a monoid and a conversion.
+pub struct Scan<M, C>(PhantomData<(M, C)>);
+
+impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
+    type Arguments = (scan::Params<C::Input, M::Item>, M::Item, C);
+}
+
+/// [`reduce::reduce_segments`] with a monoid and a conversion.
+pub struct Reduce<M, C>(PhantomData<(M, C)>);
+
+impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
+    type Arguments = (reduce::Params<C::Input, M::Item>, M::Item, C);
+}
+
+/// [`by_key::reduce_by_key`] with keys as wide as `K`, a monoid and a conversion.
+pub struct ByKey<K, M, C>(PhantomData<(K, M, C)>);
+
+impl<K: Key, M: Monoid, C: Conversion<M::Item>> Entry for ByKey<K, M, C> {
+    type Arguments = (by_key::Params<K, C::Input, M::Item>, RunHeads, M::Item, C);
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __define_segments {
+    ($name:expr, Split) => {
+        const _: () = {
+            use $crate::__private::segments::entry::Split;
+            use $crate::__private::segments::split::{Params, split};
+
+            $crate::__entry_point!($name, Split, |params: Params| { split(params) });
+        };
+    };
+    ($name:expr, Scan<$monoid:ty, $conversion:ty>) => {
+        $crate::__define_segments!($name, Scan<$monoid, $conversion>, scan::scan_segments);
+    };
+    ($name:expr, Reduce<$monoid:ty, $conversion:ty>) => {
+        $crate::__define_segments!($name, Reduce<$monoid, $conversion>, reduce::reduce_segments);
+    };
+    ($name:expr, $entry:ident<$monoid:ty, $conversion:ty>, $module:ident::$method:ident) => {
+        const _: () = {
+            use $crate::__private::Shape;
+            use $crate::__private::segments::$module::{Params, $method};
+            use $crate::__private::segments::{entry, tuning};
+
+            type Item = <$monoid as $crate::Monoid>::Item;
+            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            const SHAPE: Shape = tuning::shape(size_of::<Item>());
+            $crate::__entry_point!(
+                $name,
+                entry::$entry<$monoid, $conversion>,
+                |params: Params<Input, Item>, nothing: Item, conversion: $conversion| {
+                    $method::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, nothing, conversion)
+                }
+            );
+        };
+    };
+    ($name:expr, ByKey<$key:ty, $monoid:ty, $conversion:ty>) => {
+        const _: () = {
+            use $crate::__private::Shape;
+            use $crate::__private::segments::by_key::{Params, reduce_by_key};
+            use $crate::__private::segments::{entry::ByKey, tuning};
+            use $crate::__private::select::RunHeads;
+
+            type Item = <$monoid as $crate::Monoid>::Item;
+            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            const SHAPE: Shape = tuning::by_key_shape(size_of::<$key>(), size_of::<Item>());
+            $crate::__entry_point!(
+                $name,
+                ByKey<$key, $monoid, $conversion>,
+                |params: Params<$key, Input, Item>,
+                 heads: RunHeads,
+                 filler: Item,
+                 conversion: $conversion| {
+                    reduce_by_key::<$key, $monoid, _, { SHAPE.rows }, { SHAPE.run }>(
+                        params, heads, filler, conversion,
+                    )
+                }
+            );
+        };
+    };
+}
+pub use __define_segments as define;

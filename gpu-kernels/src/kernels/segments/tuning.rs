@@ -1,0 +1,18 @@
+//! The shapes of the kernels for segments, chosen on an H100 with 2^28 items. They stage a tile as
+//! a selection does, and so have its blocks.
+
+pub use crate::kernels::select::tuning::{BLOCKS, THREADS, shape};
+use crate::kernels::shape::Shape;
+
+/// Blocks of a segmented reduction on each multiprocessor. Four spill, and are 6% slower.
+/// There is one wave of them: eight lose up to 11%.
+pub const REDUCE_BLOCKS: u32 = 3;
+/// A segment that has a warp to itself is at most this many of its tiles.
+pub const SHORT_SEGMENT_TILES: u64 = 8;
+/// The most blocks of the split on each multiprocessor.
+pub const SPLIT_BLOCKS: u32 = 8;
+
+/// The shape of a reduction by key, by the sizes of its keys and its results.
+pub const fn by_key_shape(key_bytes: usize, item_bytes: usize) -> Shape {
+    shape(if key_bytes > item_bytes { key_bytes } else { item_bytes })
+}

@@ -1,0 +1,11 @@
+//! A selection's shape, chosen on an H100 with 2^28 items.
+
+use crate::kernels::scan::tuning::THREAD_BYTES;
+pub use crate::kernels::scan::tuning::shape;
+
+/// Threads in a block.
+pub const THREADS: u32 = 256;
+/// Blocks that must fit a multiprocessor.
+pub const BLOCKS: u32 = 4;
+/// The shared memory in which a block rearranges its tile.
+pub const STAGE_BYTES: usize = THREADS as usize * THREAD_BYTES;

@@ -1,0 +1,154 @@
+//! Opening a device, and loading kernels on it.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use warpwise_emulator::{Config, Emulator};
+
+use super::stamp;
+use crate::backend::{Backend, Code, DeviceInfo, Function, cuda, emulated};
+use crate::error::{Error, Result};
+
+/// Something that runs kernels. Clones share it, and the kernels that it has loaded.
+///
+/// Its streams, buffers and plans keep it open. Closing a GPU waits for all its work.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    backend: Arc<dyn Backend>,
+    fallback_reason: Option<Error>,
+    /// The kernels of plans, by the address and length of their text, and their name.
+    functions: RwLock<HashMap<(usize, usize, &'static str), Function>>,
+    /// The PTX of the users' modules.
+    texts: Mutex<HashSet<Arc<str>>>,
+}
+
+impl Device {
+    /// Opens the first GPU that can run the kernels, or else the emulator. In that case it gives
+    /// the reason as a warning to the [`log`] crate, and keeps it for [`Self::fallback_reason`].
+    ///
+    /// # Errors
+    /// [`Error::Driver`] if there is such a GPU, and it does not open.
+    pub fn auto() -> Result<Self> {
+        match Self::gpu() {
+            Err(reason) if reason.is_lack_of_gpu() => {
+                log::warn!("{reason}; running on the emulator");
+                let emulator = emulated::Emulated::new(Emulator::new(Config::default()));
+                Ok(Self::with_fallback_reason(emulator, Some(reason)))
+            }
+            opened => opened,
+        }
+    }
+
+    /// Opens the first GPU that can run the kernels.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`], [`Error::DriverTooOld`], or [`Error::GpuTooOld`] if all are too old.
+    pub fn gpu() -> Result<Self> {
+        let mut opened = Self::cuda(0);
+        for index in 1..Self::list()?.len() {
+            if matches!(opened, Err(Error::GpuTooOld { .. })) {
+                opened = Self::cuda(index);
+            }
+        }
+        opened
+    }
+
+    /// Opens the GPU with this index, in its primary context.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`], [`Error::NoSuchGpu`], [`Error::DriverTooOld`] or [`Error::GpuTooOld`].
+    pub fn cuda(index: usize) -> Result<Self> {
+        let gpus = Self::list()?;
+        let info = gpus.get(index).ok_or(Error::NoSuchGpu { index, count: gpus.len() })?;
+        cuda::Gpu::open(info.clone()).map(Self::new)
+    }
+
+    /// The emulator, which runs the same kernels on one CPU core.
+    pub fn emulator() -> Self {
+        Self::from_emulator(Emulator::new(Config::default()))
+    }
+
+    /// The emulator with its checks on, under the schedule of `seed`. A call whose kernels race,
+    /// skip a barrier or use unwritten memory fails with [`Error::Emulator`], which names the lines.
+    pub fn checking(seed: u64) -> Self {
+        let mut config = Config::default();
+        (config.seed, config.checks) = (seed, true);
+        Self::from_emulator(Emulator::new(config))
+    }
+
+    /// An emulator of your own making: with another seed, other sizes or a listener.
+    pub fn from_emulator(emulator: Emulator) -> Self {
+        Self::new(emulated::Emulated::new(emulator))
+    }
+
+    /// Describes every GPU, without opening any.
+    ///
+    /// # Errors
+    /// [`Error::NoGpu`] or [`Error::DriverTooOld`].
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        cuda::list()
+    }
+
+    /// What this device is.
+    pub fn info(&self) -> &DeviceInfo {
+        self.backend().info()
+    }
+
+    /// Why [`Self::auto`] took the emulator, if that is where this device came from.
+    pub fn fallback_reason(&self) -> Option<&Error> {
+        self.0.fallback_reason.as_ref()
+    }
+
+    pub(crate) fn new(backend: impl Backend + 'static) -> Self {
+        Self::with_fallback_reason(backend, None)
+    }
+
+    fn with_fallback_reason(backend: impl Backend + 'static, reason: Option<Error>) -> Self {
+        Self(Arc::new(Shared {
+            backend: Arc::new(backend),
+            fallback_reason: reason,
+            functions: RwLock::default(),
+            texts: Mutex::default(),
+        }))
+    }
+
+    pub(crate) fn backend(&self) -> &Arc<dyn Backend> {
+        &self.0.backend
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Compiles a plan's kernel. After the first time this only looks it up, and does not wait for
+    /// another thread's compilation.
+    pub(crate) fn load(&self, code: Code<'static>) -> Result<Function> {
+        let (functions, key) =
+            (&self.0.functions, (code.ptx.as_ptr().addr(), code.ptx.len(), code.name));
+        if let Some(&loaded) = functions.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Ok(loaded);
+        }
+        stamp::check(code.ptx)?;
+        let function = self.backend().load(code)?;
+        functions.write().unwrap_or_else(PoisonError::into_inner).insert(key, function);
+        Ok(function)
+    }
+
+    /// A copy that lives as long as the device, and is the same for equal texts.
+    pub(super) fn keep(&self, text: &str) -> Arc<str> {
+        let mut texts = self.0.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = texts.get(text).cloned().unwrap_or_else(|| text.into());
+        texts.insert(Arc::clone(&kept));
+        kept
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Device").field(self.info()).finish()
+    }
+}

@@ -1,0 +1,16 @@
+//! The kernels that plans launch, and the item types and operators that choose among them. Each
+//! module uses only those before it.
+
+mod typed;
+
+mod table;
+
+mod element;
+
+mod operator;
+pub mod ordinal;
+
+pub use element::{Bits, Element, Index, Value};
+pub use operator::{Custom, Max, Min, Operator, SegmentedOperator, Sum, WideningSum};
+pub use table::{Payload, Ships, Width, shipped};
+pub use typed::{Bound, Typed};

@@ -1,0 +1,10 @@
+//! The histogram.
+
+mod edges;
+
+mod plan;
+
+mod one_call;
+
+pub use one_call::histogram;
+pub use plan::Histogram;

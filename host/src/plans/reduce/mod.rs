@@ -1,0 +1,8 @@
+//! The reduction.
+
+mod plan;
+
+mod one_call;
+
+pub use one_call::reduce;
+pub use plan::Reduce;

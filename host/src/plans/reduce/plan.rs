@@ -1,0 +1,139 @@
+//! The reduction's plan: one launch.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, must_cast};
+use warpwise_emulator::Launch;
+use warpwise_kernels::__private::Global;
+use warpwise_kernels::__private::reduce::Params;
+use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, THREADS, shape};
+
+use crate::device::{Device, Stream};
+use crate::error::{Error, Result};
+use crate::kernels::Operator;
+use crate::memory::{Operand, Region, Scratch, Slice, SliceMut, Span};
+use crate::plans::workspace::{Regions, Workspace};
+
+/// A reusable plan that combines items of type `T` with the operator `O`.
+///
+/// ```
+/// use warpwise::{Buffer, Device, Min, Reduce};
+///
+/// let stream = Device::auto()?.stream()?;
+/// let values = Buffer::from_slice(&stream, &[2.5, -1.0, 4.0])?;
+/// let mut least = Reduce::new(&stream, Min, values.len())?;
+/// assert_eq!(least.run(&values)?, Some(-1.0));
+/// assert_eq!(least.run(values.slice(..0)?)?, None);
+/// # Ok::<(), warpwise::Error>(())
+/// ```
+pub struct Reduce<T, O: Operator<T>> {
+    operator: O,
+    capacity: usize,
+    workspace: Workspace,
+    /// How many blocks have ended.
+    arrivals: Region<u32>,
+    /// The result of each block.
+    partials: Region<O::Output>,
+    items: PhantomData<T>,
+}
+
+impl<T: Pod, O: Operator<T>> Reduce<T, O> {
+    const TILE: usize = shape(size_of::<T>()).tile_len(THREADS);
+
+    /// Loads the kernel, and allocates scratch for up to `capacity` items.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn new(stream: &Stream, operator: O, capacity: usize) -> Result<Self> {
+        let bytes = Self::scratch_bytes(stream.device(), capacity)?;
+        Self::new_in(Scratch::allocate(stream, bytes)?, operator, capacity)
+    }
+
+    /// The size of the [`Scratch`] of such a plan.
+    ///
+    /// # Errors
+    /// None: a reduction takes any capacity.
+    pub fn scratch_bytes(_device: &Device, capacity: usize) -> Result<usize> {
+        Ok(Self::regions(capacity).0.bytes())
+    }
+
+    /// [`Self::new`], in lent scratch and on its stream.
+    ///
+    /// # Errors
+    /// [`Error::ScratchTooSmall`].
+    pub fn new_in(scratch: Scratch, operator: O, capacity: usize) -> Result<Self> {
+        let (regions, arrivals, partials) = Self::regions(capacity);
+        operator.recipe().reduce.load(scratch.device())?;
+        let workspace = Workspace::new(scratch, regions)?;
+        Ok(Self { operator, capacity, workspace, arrivals, partials, items: PhantomData })
+    }
+
+    /// Combines the items, and waits for the result.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`] or [`Error::WrongStream`].
+    pub fn run<'a>(&mut self, input: impl Into<Slice<'a, T>>) -> Result<O::Reduced> {
+        let input = self.admit(input.into().span)?;
+        self.queue(input, self.workspace.result::<O::Output>().span.pointer())?;
+        Ok(O::reduced(Some(self.workspace.read_result()?).filter(|_| input.len() > 0)))
+    }
+
+    /// Queues the reduction, whose result goes to the one item of `output`. If there is no input,
+    /// that is 0 for a sum, and else the operator's identity.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
+    /// [`Error::Overlap`].
+    pub fn run_into<'a>(
+        &mut self,
+        input: impl Into<Slice<'a, T>>,
+        output: impl Into<SliceMut<'a, O::Output>>,
+    ) -> Result<()> {
+        let input = self.admit(input.into().span)?;
+        let output = self.workspace.operand("the output", output.into().span, 1)?;
+        input.extent.check_apart_or_same(output.extent)?;
+        self.queue(input, output.pointer())
+    }
+
+    fn regions(capacity: usize) -> (Regions, Region<u32>, Region<O::Output>) {
+        let mut regions = Regions::new();
+        let arrivals = regions.state(1);
+        let partials = regions.room(capacity.div_ceil(Self::TILE).min(MAX_GRID));
+        (regions, arrivals, partials)
+    }
+
+    fn admit<'a>(&self, input: Span<'a, T>) -> Result<Operand<'a, T>> {
+        Error::check_capacity(input.len, self.capacity)?;
+        self.workspace.operand("the input", input, input.len)
+    }
+
+    /// `output` is the workspace's result, or has been checked.
+    fn queue(&mut self, input: Operand<'_, T>, output: Global<Item<T, O>>) -> Result<()> {
+        let (recipe, len) = (self.operator.recipe(), input.len());
+        let span = len.div_ceil(Self::TILE * MAX_GRID).max(1) * Self::TILE;
+        let params = Params {
+            input: input.pointer(),
+            len: len as u64,
+            span: span as u64,
+            partials: self.workspace.get(self.partials).pointer(),
+            arrivals: self.workspace.get(self.arrivals).pointer(),
+            output,
+        };
+        let shape = Launch::linear(len.div_ceil(span).max(1) as u32, THREADS);
+        let initial = if len == 0 { recipe.nothing } else { recipe.identity };
+        let arguments = (params, must_cast(initial), recipe.conversion);
+        // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps
+        // all of them from other use until the kernel has run.
+        self.workspace.queue(|stream| unsafe { recipe.reduce.launch(stream, shape, arguments) })
+    }
+}
+
+/// A result, as the kernel has it.
+type Item<T, O> = <<O as Operator<T>>::__Monoid as warpwise_kernels::Monoid>::Item;
+
+impl<T, O: Operator<T>> fmt::Debug for Reduce<T, O> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Reduce").field("capacity", &self.capacity).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,8 @@
+//! The scan.
+
+mod plan;
+
+mod one_call;
+
+pub use one_call::{exclusive_scan, inclusive_scan};
+pub use plan::Scan;

@@ -1,0 +1,190 @@
+//! The scan's plan: one launch.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, must_cast};
+use warpwise_emulator::Launch;
+use warpwise_kernels::__private::MAX_TILES;
+use warpwise_kernels::__private::scan::Params;
+use warpwise_kernels::__private::scan::tuning::{THREADS, shape};
+
+use crate::device::{Device, Stream};
+use crate::error::{Error, Result};
+use crate::kernels::Operator;
+use crate::memory::{Scratch, Slice, SliceMut, Span};
+use crate::plans::workspace::{Regions, Workspace};
+
+/// A reusable plan that combines each prefix of some items of type `T` with the operator `O`.
+///
+/// ```
+/// use warpwise::{Buffer, Device, Scan, Sum};
+///
+/// let stream = Device::auto()?.stream()?;
+/// let mut values = Buffer::from_slice(&stream, &[1, 2, 3])?;
+/// let mut scan = Scan::new(&stream, Sum, values.len())?;
+/// scan.set_initial(Some(10));
+/// scan.exclusive_in_place(&mut values)?;
+/// assert_eq!(values.to_vec()?, [10, 11, 13]);
+/// assert_eq!(scan.total()?, 16);
+/// # Ok::<(), warpwise::Error>(())
+/// ```
+pub struct Scan<T, O: Operator<T>> {
+    operator: O,
+    capacity: usize,
+    initial: Option<O::Output>,
+    /// Whether the last scan had an item or an initial value.
+    has_total: bool,
+    pub(crate) workspace: Workspace,
+    items: PhantomData<T>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Inclusive,
+    Exclusive,
+}
+
+impl<T: Pod, O: Operator<T>> Scan<T, O> {
+    const TILE: usize = shape(size_of::<O::Output>()).tile_len(THREADS);
+
+    /// Loads the kernel, and allocates scratch for up to `capacity` items.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] or [`Error::TooLong`].
+    pub fn new(stream: &Stream, operator: O, capacity: usize) -> Result<Self> {
+        let bytes = Self::scratch_bytes(stream.device(), capacity)?;
+        Self::new_in(Scratch::allocate(stream, bytes)?, operator, capacity)
+    }
+
+    /// The size of the [`Scratch`] of such a plan.
+    ///
+    /// # Errors
+    /// [`Error::TooLong`], as for [`Self::new`].
+    pub fn scratch_bytes(_device: &Device, capacity: usize) -> Result<usize> {
+        Ok(Self::regions(capacity)?.bytes())
+    }
+
+    /// [`Self::new`], in lent scratch and on its stream.
+    ///
+    /// # Errors
+    /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
+    pub fn new_in(scratch: Scratch, operator: O, capacity: usize) -> Result<Self> {
+        let regions = Self::regions(capacity)?;
+        operator.recipe().scan.load(scratch.device())?;
+        let workspace = Workspace::new(scratch, regions)?;
+        Ok(Self {
+            operator,
+            capacity,
+            initial: None,
+            has_total: false,
+            workspace,
+            items: PhantomData,
+        })
+    }
+
+    /// Sets what later scans combine in front of their first item. At first there is nothing.
+    pub fn set_initial(&mut self, initial: Option<O::Output>) {
+        self.initial = initial;
+    }
+
+    /// Queues a scan in which `output[i]` combines `input[..=i]`.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
+    /// [`Error::Overlap`].
+    pub fn inclusive<'a>(
+        &mut self,
+        input: impl Into<Slice<'a, T>>,
+        output: impl Into<SliceMut<'a, O::Output>>,
+    ) -> Result<()> {
+        self.queue(Kind::Inclusive, input.into().span, output.into().span)
+    }
+
+    /// Queues a scan in which `output[i]` combines `input[..i]`. With no initial value, `output[0]`
+    /// is 0 for a sum, and else the operator's identity.
+    ///
+    /// # Errors
+    /// As for [`Self::inclusive`].
+    pub fn exclusive<'a>(
+        &mut self,
+        input: impl Into<Slice<'a, T>>,
+        output: impl Into<SliceMut<'a, O::Output>>,
+    ) -> Result<()> {
+        self.queue(Kind::Exclusive, input.into().span, output.into().span)
+    }
+
+    /// Waits for the last scan, and returns its initial value and all its items, combined.
+    ///
+    /// # Errors
+    /// [`Error::NoResult`] if that scan failed, or [`Error::Driver`] if queued work did.
+    pub fn total(&self) -> Result<O::Reduced> {
+        Ok(O::reduced(Some(self.workspace.read_result()?).filter(|_| self.has_total)))
+    }
+
+    /// The one item where each scan leaves its total, for later work on the stream.
+    pub fn total_on_device(&self) -> Slice<'_, O::Output> {
+        self.workspace.result()
+    }
+
+    fn tiles(len: usize) -> usize {
+        len.div_ceil(Self::TILE).max(1)
+    }
+
+    fn regions(capacity: usize) -> Result<Regions> {
+        Error::check_limit("a scan", capacity, MAX_TILES * Self::TILE as u64)?;
+        Ok(Regions::chained(Self::tiles(capacity)))
+    }
+
+    fn queue(&mut self, kind: Kind, input: Span<'_, T>, output: Span<'_, O::Output>) -> Result<()> {
+        let (workspace, recipe, len) = (&mut self.workspace, self.operator.recipe(), input.len);
+        Error::check_capacity(len, self.capacity)?;
+        let input = workspace.operand("the input", input, len)?;
+        let output = workspace.operand("the output", output, len)?;
+        input.extent.check_apart_or_same(output.extent)?;
+
+        let params = Params {
+            input: input.pointer(),
+            output: output.pointer(),
+            len: len as u64,
+            total: workspace.result::<O::Output>().span.pointer(),
+            chain: workspace.chain(),
+            exclusive: (kind == Kind::Exclusive).into(),
+        };
+        let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
+        let shows_no_items = kind == Kind::Exclusive || len == 0;
+        let default = if shows_no_items { recipe.nothing } else { recipe.identity };
+        let arguments = (params, must_cast(self.initial.unwrap_or(default)), recipe.conversion);
+        // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps
+        // all of them from other use until the kernel has run.
+        workspace.queue(|stream| unsafe { recipe.scan.launch(stream, shape, arguments) })?;
+        self.has_total = len > 0 || self.initial.is_some();
+        Ok(())
+    }
+}
+
+impl<T: Pod, O: Operator<T, Output = T>> Scan<T, O> {
+    /// [`Self::inclusive`], with the output in place of the input.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`] or [`Error::WrongStream`].
+    pub fn inclusive_in_place<'a>(&mut self, items: impl Into<SliceMut<'a, T>>) -> Result<()> {
+        let items = items.into().span;
+        self.queue(Kind::Inclusive, items, items)
+    }
+
+    /// [`Self::exclusive`], with the output in place of the input.
+    ///
+    /// # Errors
+    /// [`Error::OverCapacity`] or [`Error::WrongStream`].
+    pub fn exclusive_in_place<'a>(&mut self, items: impl Into<SliceMut<'a, T>>) -> Result<()> {
+        let items = items.into().span;
+        self.queue(Kind::Exclusive, items, items)
+    }
+}
+
+impl<T, O: Operator<T>> fmt::Debug for Scan<T, O> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Scan").field("capacity", &self.capacity).finish_non_exhaustive()
+    }
+}

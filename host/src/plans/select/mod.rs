@@ -1,0 +1,12 @@
+//! Keeping some items, in their order.
+
+mod condition;
+mod pipeline;
+
+mod plan;
+
+mod one_call;
+
+pub use condition::{Comparison, Condition, CustomCondition};
+pub use one_call::{partition, select, unique};
+pub use plan::{Select, SelectFlagged, Unique};

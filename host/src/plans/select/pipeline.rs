@@ -1,0 +1,70 @@
+//! The pipeline of every selection: one launch.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use warpwise_emulator::Launch;
+use warpwise_kernels::__private::select::Params;
+use warpwise_kernels::__private::select::tuning::{THREADS, shape};
+use warpwise_kernels::__private::{Global, MAX_TILES};
+
+use crate::error::{Error, Result};
+use crate::kernels::Bound;
+use crate::memory::{Extent, Operand, Scratch, Span};
+use crate::plans::workspace::{Regions, Workspace};
+
+#[derive(Debug)]
+pub struct Pipeline<T> {
+    capacity: usize,
+    pub workspace: Workspace,
+    items: PhantomData<T>,
+}
+
+impl<T: Pod> Pipeline<T> {
+    const TILE: usize = shape(size_of::<T>()).tile_len(THREADS);
+
+    pub fn regions(capacity: usize) -> Result<Regions> {
+        Error::check_limit("a selection", capacity, MAX_TILES * Self::TILE as u64)?;
+        Ok(Regions::chained(Self::tiles(capacity)))
+    }
+
+    pub fn new(scratch: Scratch, capacity: usize) -> Result<Self> {
+        let workspace = Workspace::new(scratch, Self::regions(capacity)?)?;
+        Ok(Self { capacity, workspace, items: PhantomData })
+    }
+
+    /// # Safety
+    /// The kernel's chooser reads no other memory than `flags`, which has a byte for each item.
+    pub unsafe fn queue(
+        &mut self,
+        (kernel, flags): (&Bound<Params<T>>, Option<Extent>),
+        input: Span<'_, T>,
+        selected: Span<'_, T>,
+        rejected: Option<Span<'_, T>>,
+    ) -> Result<()> {
+        let (workspace, len) = (&mut self.workspace, input.len);
+        Error::check_capacity(len, self.capacity)?;
+        let input = workspace.operand("the input", input, len)?;
+        let selected = workspace.operand("the output", selected, len)?;
+        let rejected = rejected.map(|span| workspace.operand("the second output", span, len));
+        let rejected = rejected.transpose()?;
+        let outputs = [Some(selected.extent), rejected.map(|rejected| rejected.extent)];
+        Extent::check_outputs([Some(input.extent), flags], outputs)?;
+
+        let params = Params {
+            input: input.pointer(),
+            chosen: selected.pointer(),
+            rest: rejected.map_or(Global::NULL, Operand::pointer),
+            len: len as u64,
+            count: workspace.result::<u64>().span.pointer(),
+            chain: workspace.chain(),
+        };
+        let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
+        // SAFETY: the operands were checked, and the scratch covers the capacity.
+        workspace.queue(|stream| unsafe { kernel.launch(stream, shape, params) })
+    }
+
+    fn tiles(len: usize) -> usize {
+        len.div_ceil(Self::TILE).max(1)
+    }
+}
