@@ -1,9 +1,32 @@
-//! A `libcuda.so.1` that goes as far as the first allocation, and fails it. Environment variables
-//! set its version, its GPUs and its result codes.
+//! A `libcuda.so.1` that runs nothing, and describes the calls on its streams and memory. Environment
+//! variables set its version, its GPUs and its result codes. Allocations fail unless they say otherwise.
 //!
 //! Every function has the contract of the driver's function of that name.
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const PRIMARY_CONTEXT: usize = 1;
+/// The one stream that is in another context.
+const FOREIGN_STREAM: usize = 13;
+const LOG: &[u8] = b"line 5; error: no\nfatal: aborted\n\0";
+
+static NEXT_STREAM: AtomicUsize = AtomicUsize::new(100);
+static NEXT_ADDRESS: AtomicUsize = AtomicUsize::new(1 << 32);
+static CALLS: Mutex<String> = Mutex::new(String::new());
+
+macro_rules! record {
+    ($call:literal) => {
+        *CALLS.lock().unwrap() += &(format!($call) + "\n")
+    };
+}
+
+/// A line for each call since the last.
+#[unsafe(no_mangle)]
+extern "C" fn take_calls() -> *const c_char {
+    CString::new(std::mem::take(&mut *CALLS.lock().unwrap())).unwrap().into_raw()
+}
 
 fn setting(name: &str, default: &str) -> Vec<i32> {
     let text = std::env::var(name).unwrap_or_else(|_| default.to_owned());
@@ -38,13 +61,45 @@ driver! {
             16 => 4,
             75 => gpus()[device as usize] / 10,
             76 => gpus()[device as usize] % 10,
+            115 => setting("FAKE_POOLS", "1")[0],
             _ => 1 << 16,
         }
     } => 0;
-    cuDevicePrimaryCtxRetain(context: &mut usize) { *context = 1 } => 0;
+    cuDevicePrimaryCtxRetain(context: &mut usize) { *context = PRIMARY_CONTEXT } => 0;
     cuCtxGetCurrent(context: &mut usize) { *context = 0 } => 0;
     cuCtxSetCurrent() {} => 0;
-    cuStreamCreateWithPriority(stream: &mut usize) { *stream = 1 } => 0;
-    cuMemAlloc_v2() {} => setting("FAKE_ALLOC", "2")[0];
+    cuCtxSynchronize() { record!("wait for all") } => 0;
+    cuStreamCreateWithPriority(stream: &mut usize, flags: u32) {
+        *stream = NEXT_STREAM.fetch_add(1, Relaxed);
+        record!("create {stream} with flags {flags}");
+    } => 0;
+    cuStreamGetCtx(stream: usize, context: &mut usize) {
+        *context = PRIMARY_CONTEXT + usize::from(stream == FOREIGN_STREAM)
+    } => 0;
+    cuStreamSynchronize(stream: usize) { record!("wait for {stream}") } => 0;
+    cuStreamDestroy_v2(stream: usize) { record!("destroy {stream}") } => 0;
+    cuModuleLoadDataEx(_module: usize, _text: usize, _count: u32, keys: &[u32; 2], values: &[*mut u8; 2]) {
+        assert!(*keys == [5, 6] && values[1].addr() >= LOG.len());
+        // SAFETY: those keys are the error log's buffer and its size.
+        unsafe { values[0].copy_from(LOG.as_ptr(), LOG.len()) };
+    } => setting("FAKE_COMPILE", "0")[0];
+    cuModuleUnload() { record!("unload") } => 0;
+    cuModuleGetFunction() {} => 0;
+    cuFuncGetAttribute() {} => 0;
+    cuFuncSetAttribute() {} => 0;
+    cuLaunchKernel(
+        _function: usize, _x: u32, _y: u32, _z: u32, _width: u32, _height: u32, _depth: u32,
+        _shared_bytes: u32, stream: usize
+    ) { record!("launch on {stream}") } => 0;
+    cuMemsetD8Async(_address: u64, _byte: u8, _len: usize, stream: usize) {
+        record!("fill on {stream}")
+    } => 0;
+    cuMemAlloc_v2(address: &mut usize) {
+        *address = NEXT_ADDRESS.fetch_add(1 << 32, Relaxed);
+        record!("allocate");
+    } => setting("FAKE_ALLOC", "2")[0];
+    cuMemAllocAsync(address: &mut usize) {} => cuMemAlloc_v2(address);
+    cuMemFree_v2() { record!("free") } => 0;
+    cuMemFreeAsync(_address: u64, stream: usize) { record!("free on {stream}") } => 0;
     cuMemGetInfo_v2(free: &mut usize, total: &mut usize) { (*free, *total) = (10, 1 << 30) } => 0;
 }

@@ -1,27 +1,10 @@
 //! Drivers and cards that the test machine lacks, played by `fake_driver.rs`.
 
-use std::path::Path;
-use std::process::Command;
-use std::sync::Once;
-
 use crate::command::{Outcome, run, warpwise};
+use crate::fake;
 
 fn with_driver(settings: &[(&str, &str)], arguments: &[&str]) -> Outcome {
-    static BUILD: Once = Once::new();
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fake-driver");
-    BUILD.call_once(|| {
-        std::fs::create_dir_all(&folder).unwrap();
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/fake_driver.rs");
-        let mut rustc = Command::new("rustc");
-        rustc
-            .args(["--edition=2024", "--crate-type=cdylib", source, "-o"])
-            .arg(folder.join("libcuda.so.1"));
-        assert!(rustc.status().unwrap().success());
-    });
-    run(
-        warpwise().args(arguments).env("LD_LIBRARY_PATH", folder).envs(settings.iter().copied()),
-        "1 2 3",
-    )
+    run(fake::install(warpwise().args(arguments), settings), "1 2 3")
 }
 
 #[test]
@@ -60,11 +43,13 @@ fn auto_passes_over_an_old_gpu_and_cuda_does_not() {
 
 #[test]
 fn auto_takes_the_emulator_only_if_no_gpu_can_run_the_kernels() {
-    for setting in [("FAKE_VERSION", "10020"), ("FAKE_INIT", "100"), ("FAKE_GPUS", "70")] {
+    for setting in
+        [("FAKE_VERSION", "10020"), ("FAKE_INIT", "100"), ("FAKE_INIT", "803"), ("FAKE_GPUS", "70")]
+    {
         let outcome = with_driver(&[setting], &["scan"]);
         assert_eq!((outcome.status, &*outcome.stdout), (0, "1\n3\n6\n"));
-        assert_eq!(outcome.stderr.lines().count(), 1);
-        assert!(outcome.stderr.ends_with("; running on the emulator\n"), "{outcome:?}");
+        let reason = with_driver(&[setting], &["scan", "--device=cuda"]).stderr;
+        assert_eq!(outcome.stderr, reason.replace('\n', "; running on the emulator\n"));
     }
     assert_eq!(with_driver(&[("FAKE_ALLOC", "2")], &["scan"]).status, 1);
 }

@@ -1,17 +1,20 @@
 //! `cargo xtask build-ptx`: keeps the committed PTX equal to the Rust source.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use warpwise_build::{Builder, LineInfo};
 use xshell::Shell;
 
 /// The crates whose PTX is committed as `kernels.ptx` in their own folder.
 const OTHER_CRATES: [&str; 2] = ["examples/kernels", "tests/kernels"];
-const SHIPPED_DIR: &str = "host/ptx";
-/// Every program that uses warpwise embeds all of the shipped PTX.
-const SHIPPED_BUDGET: usize = 7_000_000;
+pub const SHIPPED_DIR: &str = "host/ptx";
+/// The most bytes of shipped PTX after gzip, which is how a package carries it.
+const SHIPPED_BUDGET: usize = 4_000_000;
 
 /// The path and content of each PTX file.
 type Files = BTreeMap<PathBuf, String>;
@@ -23,8 +26,8 @@ pub fn workspace(shell: &Shell, check: bool) -> Result<()> {
     // A module for each kernel, so that the driver compiles only those that a program uses.
     let path = |name: &str| root.join(SHIPPED_DIR).join(name).with_extension("ptx");
     let mut files: Files = shipped.split().map(|(name, text)| (path(name), text)).collect();
-    let size: usize = files.values().map(String::len).sum();
-    ensure!(size <= SHIPPED_BUDGET, "the PTX is {size} bytes, over its budget of {SHIPPED_BUDGET}");
+    let size = compressed_size(&files)?;
+    ensure!(size <= SHIPPED_BUDGET, "the PTX gzips to {size} bytes, and may have {SHIPPED_BUDGET}");
 
     for folder in OTHER_CRATES.map(|folder| root.join(folder)) {
         let ptx = Builder::new(&folder).line_info(LineInfo::Relative).build()?;
@@ -43,6 +46,12 @@ pub fn one(shell: &Shell, builder: &Builder, output: PathBuf, check: bool) -> Re
 pub fn clippy(root: &Path) -> Result<()> {
     shipped(root).clippy()?;
     Ok(OTHER_CRATES.iter().try_for_each(|folder| Builder::new(root.join(folder)).clippy())?)
+}
+
+fn compressed_size(files: &Files) -> Result<usize> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    files.values().try_for_each(|text| encoder.write_all(text.as_bytes()))?;
+    Ok(encoder.finish()?.len())
 }
 
 fn shipped(root: &Path) -> Builder {

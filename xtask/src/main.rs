@@ -3,6 +3,7 @@
 mod build_ptx;
 mod pack;
 mod plot;
+mod spills;
 
 use std::path::{self, Path, PathBuf};
 
@@ -31,6 +32,11 @@ enum Command {
     },
     /// Run clippy on the kernels as the GPU build sees them
     ClippyPtx,
+    /// Report the spills of the shipped kernels, with the ptxas on the PATH
+    Spills {
+        /// Such as sm_90 [default: all]
+        targets: Vec<String>,
+    },
     /// Pack the binary, the tests and the CUB baseline into dist/, for a GPU machine with no Rust
     Pack,
     /// Draw docs/speed.svg from docs/speed.json, the output of `warpwise bench --json`
@@ -51,6 +57,7 @@ fn main() -> Result<()> {
             build_ptx::one(&shell, &builder.line_info(LineInfo::Relative), output, check)
         }
         Command::ClippyPtx => build_ptx::clippy(&shell.current_dir()),
+        Command::Spills { targets } => spills::run(&shell, &targets),
         Command::Pack => pack::run(&shell),
         Command::Plot => plot::run(&shell),
     }

@@ -1,9 +1,16 @@
 //! Entry points: how a generic kernel gets a name, and how the host learns its arguments.
 
+use super::bounds::{Bounds, SharedLimit};
+
 /// A type that stands for a kernel, with its items and operator. The host launches by it.
 pub trait Entry {
     /// A tuple of the kernel's arguments. One of no size takes no parameter.
     type Arguments;
+
+    /// Its launch bounds on a card, if shared memory there may allow fewer threads than its own.
+    fn bounds(_: SharedLimit) -> Option<Bounds> {
+        None
+    }
 }
 
 /// Defines the kernel `$name` of an [`Entry`]. Its contract is that of the function that it calls.

@@ -3,6 +3,7 @@
 //! [`shipped`] lists the kernels that warpwise ships, and [`export`] makes more of them for a
 //! user's operator.
 
+pub mod bounds;
 pub mod conversion;
 pub mod entry;
 pub mod fault;

@@ -9,5 +9,5 @@ mod stream;
 mod module;
 
 pub use module::{Argument, Kernel, Module, Passed};
-pub use open::Device;
+pub use open::{Device, PlanKernel};
 pub use stream::Stream;

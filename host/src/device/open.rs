@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use warpwise_emulator::{Config, Emulator};
+use warpwise_kernels::__private::bounds::{Bounds, SharedLimit};
 
 use super::stamp;
 use crate::backend::{Backend, Code, DeviceInfo, Function, cuda, emulated};
@@ -21,8 +22,16 @@ struct Shared {
     fallback_reason: Option<Error>,
     /// The kernels of plans, by the address and length of their text, and their name.
     functions: RwLock<HashMap<(usize, usize, &'static str), Function>>,
-    /// The PTX of the users' modules.
+    /// The PTX of the users' modules, and of kernels that were fitted to this device.
     texts: Mutex<HashSet<Arc<str>>>,
+}
+
+/// A kernel that a plan launches.
+#[derive(Clone, Copy)]
+pub struct PlanKernel {
+    pub code: Code<'static>,
+    /// Any launch bounds that replace its own.
+    pub bounds: fn(SharedLimit) -> Option<Bounds>,
 }
 
 impl Device {
@@ -126,14 +135,17 @@ impl Device {
 
     /// Compiles a plan's kernel. After the first time this only looks it up, and does not wait for
     /// another thread's compilation.
-    pub(crate) fn load(&self, code: Code<'static>) -> Result<Function> {
+    pub(crate) fn load(&self, PlanKernel { code, bounds }: PlanKernel) -> Result<Function> {
         let (functions, key) =
             (&self.0.functions, (code.ptx.as_ptr().addr(), code.ptx.len(), code.name));
         if let Some(&loaded) = functions.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(loaded);
         }
         stamp::check(code.ptx)?;
-        let function = self.backend().load(code)?;
+        let fitted = bounds(SharedLimit(self.info().shared_bytes_per_block))
+            .map(|bounds| self.keep(&bounds.applied_to(code.ptx).to_string()));
+        let function =
+            self.backend().load(Code { ptx: fitted.as_deref().unwrap_or(code.ptx), ..code })?;
         functions.write().unwrap_or_else(PoisonError::into_inner).insert(key, function);
         Ok(function)
     }

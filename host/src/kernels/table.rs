@@ -36,13 +36,13 @@ macro_rules! table {
                 // A static has one address, by which a device finds the loaded module.
                 static PTX: &str = include_str!(concat!("../../ptx/", stringify!($name), ".ptx"));
                 // SAFETY: `cargo xtask build-ptx` made the file from the same row.
-                unsafe { Typed::new(stringify!($name), PTX) }
+                unsafe { Typed::new(stringify!($name), PTX) }.fitted()
             }
         }
     };
 }
 
-warpwise_kernels::__shipped_kernels!(table);
+const _: () = warpwise_kernels::__shipped_kernels!(table);
 
 /// Declares a trait that stands for a set of kernels, and that every type has if they are shipped.
 macro_rules! kernel_set {

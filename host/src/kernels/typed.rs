@@ -10,12 +10,12 @@ use warpwise_kernels::__private::Entry;
 use warpwise_kernels::__private::select::entry::Select;
 
 use crate::backend::Code;
-use crate::device::{Device, Stream};
+use crate::device::{Device, PlanKernel, Stream};
 use crate::error::Result;
 
 /// The kernel that the type `E` stands for.
 pub struct Typed<E> {
-    pub(crate) code: Code<'static>,
+    pub(crate) kernel: PlanKernel,
     entry: PhantomData<fn() -> E>,
 }
 
@@ -23,12 +23,20 @@ impl<E: Entry> Typed<E> {
     /// # Safety
     /// `ptx` has a kernel of this name, which was defined as an `E`.
     pub(crate) const unsafe fn new(name: &'static str, ptx: &'static str) -> Self {
-        Self { code: Code { name, ptx }, entry: PhantomData }
+        Self {
+            kernel: PlanKernel { code: Code { name, ptx }, bounds: |_| None },
+            entry: PhantomData,
+        }
+    }
+
+    /// Gives it the launch bounds that suit each device. Its module must hold no other kernel.
+    pub(super) fn fitted(self) -> Self {
+        Self { kernel: PlanKernel { bounds: E::bounds, ..self.kernel }, ..self }
     }
 
     /// Compiles it now, so that no launch has to.
     pub(crate) fn load(&self, device: &Device) -> Result<()> {
-        device.load(self.code).map(drop)
+        device.load(self.kernel).map(drop)
     }
 
     /// # Safety
@@ -42,7 +50,7 @@ impl<E: Entry> Typed<E> {
     where
         E::Arguments: Arguments,
     {
-        let function = stream.device().load(self.code)?;
+        let function = stream.device().load(self.kernel)?;
         // SAFETY: the arguments have the kernel's types, and the caller vouches for the rest.
         unsafe { stream.queue().launch(function, shape, arguments.bytes().as_ref()) }
     }
@@ -52,7 +60,7 @@ impl<E: Entry> Typed<E> {
     where
         E: Entry<Arguments = (P, C)>,
     {
-        Bound { code: self.code, last: bytes_of(&last).into(), params: PhantomData }
+        Bound { kernel: self.kernel, last: bytes_of(&last).into(), params: PhantomData }
     }
 }
 
@@ -60,13 +68,13 @@ impl<U, C> Typed<Select<U, C>> {
     /// A selection only moves bits, and so serves all items of one width.
     pub(crate) fn for_items<T>(self) -> Typed<Select<T, C>> {
         const { assert!(size_of::<T>() == size_of::<U>(), "the kernel's items have another width") };
-        Typed { code: self.code, entry: PhantomData }
+        Typed { kernel: self.kernel, entry: PhantomData }
     }
 }
 
 /// A kernel that lacks only its first argument, of type `P`.
 pub struct Bound<P> {
-    code: Code<'static>,
+    kernel: PlanKernel,
     /// Those of the shipped kernels fit with no allocation.
     last: SmallVec<[u8; 48]>,
     params: PhantomData<P>,
@@ -75,13 +83,13 @@ pub struct Bound<P> {
 impl<P: Pod> Bound<P> {
     /// See [`Typed::load`].
     pub(crate) fn load(&self, device: &Device) -> Result<()> {
-        device.load(self.code).map(drop)
+        device.load(self.kernel).map(drop)
     }
 
     /// # Safety
     /// As for [`Typed::launch`].
     pub(crate) unsafe fn launch(&self, stream: &Stream, shape: Launch, params: P) -> Result<()> {
-        let function = stream.device().load(self.code)?;
+        let function = stream.device().load(self.kernel)?;
         // SAFETY: the arguments have the kernel's types, and the caller vouches for the rest.
         unsafe { stream.queue().launch(function, shape, &[bytes_of(&params), &self.last]) }
     }
@@ -89,7 +97,7 @@ impl<P: Pod> Bound<P> {
 
 impl<P> fmt::Debug for Bound<P> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.code.name)
+        formatter.write_str(self.kernel.code.name)
     }
 }
 

@@ -64,7 +64,7 @@ fn code<E>() -> Code<'static>
 where
     (): Ships<E>,
 {
-    shipped::<E>().code
+    shipped::<E>().kernel.code
 }
 
 /// Something to run, and the multiprocessors that the device claims, which set a sort's thresholds.

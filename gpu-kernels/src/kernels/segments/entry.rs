@@ -2,8 +2,10 @@
 
 use core::marker::PhantomData;
 
+use super::tuning::{BLOCKS, REDUCE_BLOCKS, bounds};
 use super::{by_key, reduce, scan, split};
 use crate::Monoid;
+use crate::kernels::bounds::{Bounds, SharedLimit};
 use crate::kernels::conversion::Conversion;
 use crate::kernels::entry::Entry;
 use crate::kernels::key::Key;
@@ -21,6 +23,10 @@ pub struct Scan<M, C>(PhantomData<(M, C)>);
 
 impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
     type Arguments = (scan::Params<C::Input, M::Item>, M::Item, C);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(bounds(limit, BLOCKS))
+    }
 }
 
 /// [`reduce::reduce_segments`] with a monoid and a conversion.
@@ -28,6 +34,10 @@ pub struct Reduce<M, C>(PhantomData<(M, C)>);
 
 impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
     type Arguments = (reduce::Params<C::Input, M::Item>, M::Item, C);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(bounds(limit, REDUCE_BLOCKS))
+    }
 }
 
 /// [`by_key::reduce_by_key`] with keys as wide as `K`, a monoid and a conversion.
@@ -35,6 +45,10 @@ pub struct ByKey<K, M, C>(PhantomData<(K, M, C)>);
 
 impl<K: Key, M: Monoid, C: Conversion<M::Item>> Entry for ByKey<K, M, C> {
     type Arguments = (by_key::Params<K, C::Input, M::Item>, RunHeads, M::Item, C);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(bounds(limit, BLOCKS))
+    }
 }
 
 #[doc(hidden)]

@@ -64,10 +64,10 @@ pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
         output.at(index - 1).write(result);
     };
 
-    // The walk starts at a whole vector, and ignores the items before its own.
+    // The walk starts at a whole run, and ignores the items before its own. Runs go by index and
+    // not by address, so that floats are grouped alike wherever the input starts.
     let first_item = cut(span) - first;
-    let in_vector = input.at(first_item).address() / size_of::<C::Input>() as u64 % RUN as u64;
-    let mut ignored = in_vector.min(first_item) as u32;
+    let mut ignored = (first_item % RUN as u64) as u32;
     let mut start = first_item - u64::from(ignored);
     let staged = stage::<M::Item>().at(warp_id() * warp_tile);
     let (mut next, mut open, mut first_result) = (first, M::IDENTITY, M::IDENTITY);

@@ -1,7 +1,7 @@
 //! The shapes of the kernels for segments, chosen on an H100 with 2^28 items. They stage a tile as
 //! a selection does, and so have its blocks.
 
-pub use crate::kernels::select::tuning::{BLOCKS, THREADS, shape};
+pub use crate::kernels::select::tuning::{BLOCKS, THREADS, bounds, shape};
 use crate::kernels::shape::Shape;
 
 /// Blocks of a segmented reduction on each multiprocessor. Four spill, and are 6% slower.

@@ -3,6 +3,8 @@
 use core::marker::PhantomData;
 
 use super::Params;
+use super::tuning::{BLOCKS, bounds};
+use crate::kernels::bounds::{Bounds, SharedLimit};
 use crate::kernels::entry::Entry;
 
 /// [`select`](super::select) of items `T`, with a [`Chooser`](super::Chooser).
@@ -10,6 +12,10 @@ pub struct Select<T, C>(PhantomData<(T, C)>);
 
 impl<T, C> Entry for Select<T, C> {
     type Arguments = (Params<T>, C);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(bounds(limit, BLOCKS))
+    }
 }
 
 #[doc(hidden)]

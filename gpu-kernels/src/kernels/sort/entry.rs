@@ -3,7 +3,8 @@
 
 use core::marker::PhantomData;
 
-use super::Params;
+use super::{Params, fit};
+use crate::kernels::bounds::{Bounds, SharedLimit};
 use crate::kernels::entry::Entry;
 
 /// [`histogram`](super::histogram::histogram).
@@ -20,17 +21,33 @@ pub struct Finish<K, V>(PhantomData<(K, V)>);
 impl<K> Entry for Histogram<K> {
     type Arguments = (Params,);
 }
+
 impl<K, V> Entry for Tiny<K, V> {
     type Arguments = (Params,);
 }
+
 impl<K, V> Entry for Short<K, V> {
     type Arguments = (Params,);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(fit::short(limit, size_of::<K>(), size_of::<V>()))
+    }
 }
+
 impl<K, V> Entry for Long<K, V> {
     type Arguments = (Params,);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(fit::long(limit, size_of::<K>(), size_of::<V>()))
+    }
 }
+
 impl<K, V> Entry for Finish<K, V> {
     type Arguments = (Params,);
+
+    fn bounds(limit: SharedLimit) -> Option<Bounds> {
+        Some(fit::finish(limit))
+    }
 }
 
 #[doc(hidden)]

@@ -16,6 +16,7 @@ mod cost;
 mod digits;
 pub mod entry;
 pub mod finish;
+pub mod fit;
 pub mod histogram;
 mod marks;
 pub mod passes;

@@ -2,24 +2,19 @@
 
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::WARP_SIZE;
+use warpwise_kernels::__private::bounds::SharedLimit;
 use warpwise_kernels::__private::sort::segments::Lists;
 use warpwise_kernels::__private::sort::tuning::{
-    CENSUS_SHARE, FINISH_BLOCKS, FINISH_THREADS, HISTOGRAM_BUSY_WARPS,
-    HISTOGRAM_STATIC_SHARED_BYTES, HISTOGRAM_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_MAX_THREADS,
-    SHORT_SWEEP_ROWS, STATIC_SHARED_BYTES, SWEEP_MAX_THREADS, SWEEP_MIN_THREADS,
-    SWEEP_PAIRED_ITEM_BYTES, SWEEP_PAIRED_WAVES, TINY_BLOCKS, TINY_THREADS, histogram_shape,
-    sweep_rows,
+    CENSUS_SHARE, FINISH_THREADS, HISTOGRAM_BUSY_WARPS, HISTOGRAM_STATIC_SHARED_BYTES,
+    HISTOGRAM_THREADS, SHORT_SWEEP_BYTES, SHORT_SWEEP_ROWS, STATIC_SHARED_BYTES, SWEEP_MAX_THREADS,
+    SWEEP_MIN_THREADS, SWEEP_PAIRED_ITEM_BYTES, SWEEP_PAIRED_WAVES, TINY_BLOCKS, TINY_THREADS,
+    histogram_shape, sweep_rows,
 };
 use warpwise_kernels::__private::sort::{
-    Mark, States, census, finish, histogram, most_marks, passes, sweep, tiny,
+    Mark, States, census, finish, fit, histogram, most_marks, passes, sweep, tiny,
 };
 
 use crate::backend::DeviceInfo;
-
-/// What the driver keeps of each block's shared memory. A multiprocessor has that and one block's.
-const RESERVED_SHARED_BYTES: usize = 1024;
-/// With less than this for each, blocks of the finish do not share a multiprocessor.
-const FINISH_MIN_SHARED_BYTES: usize = 64 << 10;
 
 /// A block of the histogram counts in 32 bits.
 const HISTOGRAM_BLOCK_LIMIT: usize = 1 << 31;
@@ -30,8 +25,7 @@ pub struct Tiling {
     key_bytes: usize,
     value_bytes: usize,
     multiprocessors: usize,
-    /// Of one block, for the launch to ask for.
-    shared_bytes: usize,
+    limit: SharedLimit,
 }
 
 /// The launch of the histogram of one input.
@@ -58,8 +52,8 @@ pub struct Finish {
 
 impl Tiling {
     pub fn new(device: &DeviceInfo, key_bytes: usize, value_bytes: usize) -> Self {
-        let shared_bytes = device.shared_bytes_per_block - STATIC_SHARED_BYTES;
-        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, shared_bytes }
+        let limit = SharedLimit(device.shared_bytes_per_block);
+        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, limit }
     }
 
     /// The one launch that sorts `len` items, if they are so few.
@@ -67,15 +61,16 @@ impl Tiling {
         let blocks = len.div_ceil(WARP_SIZE as usize);
         let shared_bytes = || tiny::shared_bytes(len, self.key_bytes);
         (blocks <= TINY_BLOCKS as usize * self.multiprocessors
-            && shared_bytes() <= self.shared_bytes)
-            .then(|| Launch::linear(blocks as u32, TINY_THREADS).with_shared_bytes(shared_bytes()))
+            && shared_bytes() <= fit::dynamic_bytes(self.limit, 1))
+        .then(|| Launch::linear(blocks as u32, TINY_THREADS).with_shared_bytes(shared_bytes()))
     }
 
     pub fn histogram(self, len: usize) -> Histogram {
         let extra_static = HISTOGRAM_STATIC_SHARED_BYTES - STATIC_SHARED_BYTES;
         // Each pair of samples then stands for one key in a bucket.
         let wanted = len.isqrt();
-        let (samples, table_bytes) = census::size(wanted, self.shared_bytes - extra_static);
+        let (samples, table_bytes) =
+            census::size(wanted, fit::dynamic_bytes(self.limit, 1) - extra_static);
 
         let census_blocks = histogram::census_blocks(self.key_bytes) as usize;
         let tile = histogram_shape(self.key_bytes).tile_len(HISTOGRAM_BUSY_WARPS * WARP_SIZE);
@@ -88,22 +83,12 @@ impl Tiling {
     }
 
     pub fn finish(self) -> Finish {
-        let blocks = if self.shared_bytes_of(FINISH_BLOCKS) < FINISH_MIN_SHARED_BYTES {
-            1
-        } else {
-            FINISH_BLOCKS
-        };
-        let most = self.shared_bytes_of(blocks);
+        let blocks = fit::finish(self.limit).blocks;
+        let most = fit::dynamic_bytes(self.limit, blocks);
         let window_capacity = finish::capacity(most, self.key_bytes, self.value_bytes);
         let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
         let launch = Launch::linear(blocks * self.multiprocessors as u32, FINISH_THREADS);
         Finish { window_capacity, launch: launch.with_shared_bytes(wanted) }
-    }
-
-    /// What each of `blocks` can have, on one multiprocessor.
-    fn shared_bytes_of(self, blocks: u32) -> usize {
-        let overhead = RESERVED_SHARED_BYTES + STATIC_SHARED_BYTES;
-        (self.shared_bytes + overhead) / blocks as usize - overhead
     }
 
     /// Blocks are as large as fits, and then as small as keeps the number of waves, so that the
@@ -166,18 +151,12 @@ impl Tiling {
         let threads = SWEEP_MAX_THREADS / 2;
         self.item_bytes() <= SWEEP_PAIRED_ITEM_BYTES
             && sweep::shared_bytes(threads, self.rows(false), self.item_bytes())
-                <= self.shared_bytes_of(2)
+                <= fit::dynamic_bytes(self.limit, 2)
     }
 
     fn most_threads(self, is_short: bool) -> u32 {
-        let most = if is_short { SHORT_SWEEP_MAX_THREADS } else { SWEEP_MAX_THREADS };
-        let fits = |&threads: &u32| {
-            sweep::shared_bytes(threads, self.rows(is_short), self.item_bytes())
-                <= self.shared_bytes
-        };
-        let mut sizes =
-            (SWEEP_MIN_THREADS / WARP_SIZE..=most / WARP_SIZE).map(|warps| warps * WARP_SIZE);
-        sizes.rfind(fits).unwrap_or(SWEEP_MIN_THREADS)
+        let bounds = if is_short { fit::short } else { fit::long };
+        bounds(self.limit, self.key_bytes, self.value_bytes).threads
     }
 
     fn rows(self, is_short: bool) -> usize {

@@ -77,6 +77,8 @@ pub const TINY_BLOCKS: u32 = 2;
 pub const FINISH_THREADS: u32 = 512;
 /// Blocks of the finish on each multiprocessor.
 pub const FINISH_BLOCKS: u32 = 2;
+/// With less than this for each, they do not share one.
+pub const FINISH_MIN_SHARED_BYTES: usize = 64 << 10;
 /// The most items in a window.
 pub const FINISH_CAPACITY: u32 = 12288;
 /// Items that a thread of the finish loads at once: half of its share of a full window.

@@ -28,9 +28,10 @@ macro_rules! forward {
         unsafe extern "C" fn $name($($argument: $type),*) -> CUresult {
             const _: unsafe extern "C" fn($($type),*) -> CUresult = cust::sys::$name;
             type Signature = unsafe extern "C" fn($($type),*) -> i32;
-            // SAFETY: this is the signature that `cust` took from `cuda.h`.
-            static FUNCTION: LazyLock<Result<Signature, i32>> =
-                LazyLock::new(|| unsafe { find(stringify!($name)) });
+            static FUNCTION: LazyLock<Result<Signature, i32>> = LazyLock::new(|| {
+                // SAFETY: this is the signature that `cust` took from `cuda.h`.
+                unsafe { find(stringify!($name)) }
+            });
             // SAFETY: the caller keeps the function's contract.
             report(FUNCTION.map_or_else(|code| code, |function| unsafe { function($($argument),*) }))
         }

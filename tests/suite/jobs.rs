@@ -1,0 +1,206 @@
+//! One job for every plan, in a form that lets a test do the same to all of them.
+
+use warpwise::{
+    Argsort, Binning, Buffer, Comparison, Device, Histogram, Order, Reduce, ReduceByKey, Result,
+    RunLengths, Scan, Scratch, SegmentedReduce, SegmentedScan, Select, SelectFlagged, Slice, Sort,
+    SortPairs, Stream, Sum, Unique,
+};
+
+use crate::reference::{self, Item, folds};
+use crate::support::{poisoned, random, upload};
+
+/// Several tiles of every plan.
+pub const LEN: usize = 40_000;
+/// Items are below this, so that they are also cells and bins, and some are equal to the next.
+const BOUND: u32 = 50;
+const SEGMENT: usize = 10_000;
+
+/// A plan, and its call on [`LEN`] items.
+pub type Call = Box<dyn FnMut(&Stream, Slice<'_, u32>) -> Result<Vec<u32>>>;
+
+pub struct Job {
+    pub name: &'static str,
+    pub scratch_bytes: fn(&Device) -> Result<usize>,
+    pub plan: fn(Scratch) -> Result<Call>,
+    pub expected: fn(&[u32]) -> Vec<u32>,
+}
+
+impl Job {
+    /// The plan, and the poisoned memory that it has been lent.
+    pub fn start(&self, stream: &Stream) -> (Call, Buffer<u8>) {
+        let mut memory = poisoned(stream, (self.scratch_bytes)(stream.device()).unwrap());
+        // SAFETY: the tests keep the memory for as long as they use the plan.
+        ((self.plan)(unsafe { Scratch::lend(&mut memory) }).unwrap(), memory)
+    }
+}
+
+pub fn items() -> Vec<u32> {
+    random(LEN, |rng| u32::summand(rng) % BOUND)
+}
+
+/// `$call` has the `$plan` and an `$output` of `LEN` items, and gives how many of those count.
+macro_rules! job {
+    (
+        $type:ty, $new:ident($($argument:expr),*), ($($size:expr),*),
+        |$plan:ident, $stream:ident, $input:ident, $output:ident| $call:expr,
+        $expected:expr
+    ) => {
+        Job {
+            name: stringify!($type),
+            scratch_bytes: |device| <$type>::scratch_bytes(device, $($size),*),
+            plan: |scratch| {
+                let mut $plan = <$type>::$new(scratch, $($argument),*)?;
+                Ok(Box::new(move |$stream, $input| {
+                    let mut $output = poisoned::<u32>($stream, LEN);
+                    let count = $call;
+                    $output.slice(..count)?.to_vec()
+                }))
+            },
+            expected: $expected,
+        }
+    };
+}
+
+fn offsets(stream: &Stream) -> Buffer<u32> {
+    upload(stream, &(0..=LEN as u32).step_by(SEGMENT).collect::<Vec<_>>())
+}
+
+fn sums(items: &[u32]) -> Vec<u32> {
+    folds(items, 0, u32::plus).split_off(1)
+}
+
+fn sorted(items: &[u32]) -> Vec<u32> {
+    reference::gather(items, &reference::argsort(items, Order::Ascending))
+}
+
+fn order(items: &[u32]) -> Vec<u32> {
+    reference::argsort(items, Order::Ascending).into_iter().map(|index| index as u32).collect()
+}
+
+fn of_runs(items: &[u32], of: fn(&[u32]) -> u32) -> Vec<u32> {
+    items.chunk_by(u32::eq).map(of).collect()
+}
+
+pub fn all() -> Vec<Job> {
+    vec![
+        job!(
+            Reduce<u32, Sum>, new_in(Sum, LEN), (LEN),
+            |plan, stream, input, output| plan.run_into(input, output.slice_mut(..1)?).map(|()| 1)?,
+            |items| vec![items.iter().sum()]
+        ),
+        job!(
+            Scan<u32, Sum>, new_in(Sum, LEN), (LEN),
+            |plan, stream, input, output| plan.inclusive(input, &mut output).map(|()| LEN)?,
+            sums
+        ),
+        job!(
+            Sort<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| plan
+                .run(input, &mut output, Order::Ascending)
+                .map(|()| LEN)?,
+            sorted
+        ),
+        job!(
+            SortPairs<u32, u32>, new_in(LEN), (LEN),
+            |plan, stream, input, output| {
+                let indices = upload(stream, &(0..LEN as u32).collect::<Vec<_>>());
+                plan.run(input, &indices, &mut poisoned(stream, LEN), &mut output, Order::Ascending)?;
+                LEN
+            },
+            order
+        ),
+        job!(
+            Argsort<u32, u32>, new_in(LEN), (LEN),
+            |plan, stream, input, output| plan.run(input, &mut output, Order::Ascending).map(|()| LEN)?,
+            order
+        ),
+        job!(
+            Binning<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, &mut poisoned(stream, BOUND as usize + 1), &mut output)?;
+                LEN
+            },
+            order
+        ),
+        job!(
+            Select<u32>,
+            new_in(Comparison::Less(9), LEN),
+            (LEN),
+            |plan, stream, input, output| plan
+                .run(input, &mut output)
+                .and_then(|()| plan.count())?,
+            |items| items.iter().copied().filter(|&item| item < 9).collect()
+        ),
+        job!(
+            SelectFlagged<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, &upload(stream, &[1, 0].repeat(LEN / 2)), &mut output)?;
+                plan.count()?
+            },
+            |items| items.iter().copied().step_by(2).collect()
+        ),
+        job!(
+            Unique<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| plan
+                .run(input, &mut output)
+                .and_then(|()| plan.count())?,
+            |items| of_runs(items, |run| run[0])
+        ),
+        job!(
+            RunLengths<u32, u32>, new_in(LEN), (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, &mut poisoned(stream, LEN), &mut output)?;
+                plan.count()?
+            },
+            |items| of_runs(items, |run| run.len() as u32)
+        ),
+        job!(
+            ReduceByKey<u32, u32, Sum>, new_in(Sum, LEN), (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, input, &mut poisoned(stream, LEN), &mut output)?;
+                plan.count()?
+            },
+            |items| of_runs(items, |run| run.iter().sum())
+        ),
+        job!(
+            SegmentedScan<u32, Sum>, new_in(Sum, LEN, LEN / SEGMENT), (LEN, LEN / SEGMENT),
+            |plan, stream, input, output| {
+                plan.inclusive(input, &offsets(stream), &mut output)?;
+                LEN
+            },
+            |items| items.chunks(SEGMENT).flat_map(sums).collect()
+        ),
+        job!(
+            SegmentedReduce<u32, Sum>, new_in(Sum, LEN, LEN / SEGMENT), (LEN, LEN / SEGMENT),
+            |plan, stream, input, output| {
+                plan.run(input, &offsets(stream), output.slice_mut(..LEN / SEGMENT)?)?;
+                LEN / SEGMENT
+            },
+            |items| items.chunks(SEGMENT).map(|segment| segment.iter().sum()).collect()
+        ),
+        job!(
+            Histogram<u32>,
+            even_in(0.0, BOUND.into(), 2),
+            (2),
+            |plan, stream, input, output| {
+                let mut counts = poisoned(stream, 2);
+                plan.run(input, &mut counts)?;
+                let counts: Vec<_> =
+                    counts.to_vec()?.into_iter().map(|count| count as u32).collect();
+                output.slice_mut(..2)?.copy_from_host(&counts).map(|()| 2)?
+            },
+            |items| {
+                let low = items.iter().filter(|&&item| item < BOUND / 2).count();
+                vec![low as u32, (LEN - low) as u32]
+            }
+        ),
+    ]
+}

@@ -1,0 +1,79 @@
+//! Plans in scratch that the caller lends.
+
+use warpwise::emulator::{Config, Emulator};
+use warpwise::{
+    Device, Error, Order, Reduce, RunLengths, Scan, Scratch, SegmentedReduce, Slice, Sort,
+    SortPairs, Stream, Sum, Unique,
+};
+
+use crate::devices::on_each_device;
+use crate::jobs;
+use crate::support::{assert_same, poison, poisoned, upload};
+
+fn every_plan_keeps_to_the_bytes_that_it_asks_for(stream: &Stream) {
+    const MARGIN: usize = 256;
+    let items = jobs::items();
+    let input = upload(stream, &items);
+    // The first start needs the most alignment, and the second none.
+    for (job, start) in jobs::all().iter().zip([1, 128].into_iter().cycle()) {
+        let end = start + (job.scratch_bytes)(stream.device()).unwrap();
+        let mut memory = poisoned::<u8>(stream, end + MARGIN);
+        // SAFETY: the memory is read again only when the plan's work is done.
+        let scratch = unsafe { Scratch::lend(memory.slice_mut(start..end).unwrap()) };
+        let found = (job.plan)(scratch).unwrap()(stream, input.as_slice()).unwrap();
+        assert_same(&found, &(job.expected)(&items), job.name);
+        let memory = memory.to_vec().unwrap();
+        let outside = [&memory[..start], &memory[end..]].concat();
+        assert_same(&outside, &vec![poison(); start + MARGIN], job.name);
+    }
+}
+on_each_device!(every_plan_keeps_to_the_bytes_that_it_asks_for, two_emulators);
+
+#[test]
+fn every_plan_refuses_a_byte_too_few_and_needs_no_other_memory() {
+    for job in jobs::all() {
+        let bytes = (job.scratch_bytes)(&Device::emulator()).unwrap();
+        let mut config = Config::default();
+        config.memory_bytes = bytes;
+        let stream = Device::from_emulator(Emulator::new(config)).stream().unwrap();
+        let mut memory = poisoned(&stream, bytes);
+        // SAFETY: neither plan is used.
+        let mut plan_in = |len| (job.plan)(unsafe { Scratch::lend(memory.slice_mut(..len)?) });
+        let message = format!("the scratch has {} bytes, and the plan needs {bytes}", bytes - 1);
+        assert_eq!(plan_in(bytes - 1).err().unwrap().to_string(), message, "{}", job.name);
+        assert_eq!(plan_in(bytes).err(), None, "{}", job.name);
+    }
+}
+
+#[test]
+fn an_operand_may_not_lie_in_the_scratch() {
+    let stream = &Device::emulator().stream().unwrap();
+    let mut memory = poisoned(stream, Sort::<u32>::scratch_bytes(stream.device(), 9).unwrap());
+    // SAFETY: the call is refused before anything runs.
+    let (keys, scratch) = unsafe {
+        let keys = Slice::<u32>::from_raw_parts(stream, memory.as_slice().address(), 9).unwrap();
+        (keys, Scratch::lend(&mut memory))
+    };
+    let outcome =
+        Sort::new_in(scratch, 9).unwrap().run(keys, &mut poisoned(stream, 9), Order::Ascending);
+    assert!(matches!(outcome, Err(Error::Overlap { second: "the scratch", .. })), "{outcome:?}");
+}
+
+#[test]
+fn scratch_is_a_small_part_of_the_data() {
+    let device = &Device::emulator();
+    for len in [1 << 17, 1_000_003, 1 << 24, 1 << 30] {
+        let percents = [
+            (Reduce::<u32, Sum>::scratch_bytes(device, len), 1),
+            (Scan::<u32, Sum>::scratch_bytes(device, len), 1),
+            (Unique::<u32>::scratch_bytes(device, len), 2),
+            (RunLengths::<u32, u64>::scratch_bytes(device, len), 2),
+            (SegmentedReduce::<u32, Sum>::scratch_bytes(device, len, len), 2),
+            (Sort::<u32>::scratch_bytes(device, len), 115),
+            (SortPairs::<u32, u32>::scratch_bytes(device, len), 230),
+        ];
+        for (plan, (bytes, percent)) in percents.into_iter().enumerate() {
+            assert!(bytes.unwrap() <= len * size_of::<u32>() * percent / 100, "{plan} at {len}");
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The version that is stamped on users' PTX.
+
+use warpwise::{Custom, CustomCondition, Device, Error, Module, Reduce, SegmentedScan, Select};
+use warpwise_test_kernels::{JoinRanges, PTX, StartHasAny};
+
+use crate::calls;
+use crate::custom::ranges;
+
+const STAMP: &str = "warpwise_interface_1_";
+
+#[test]
+fn every_kernel_of_every_macro_is_stamped() {
+    let kernels: Vec<_> =
+        PTX.split(".entry ").skip(1).filter_map(|rest| rest.split('(').next()).collect();
+    assert!(
+        kernels.contains(&"by_u64_join_ranges") && kernels.contains(&"barrier_between_branches")
+    );
+    for kernel in kernels {
+        assert!(PTX.contains(&format!(" {STAMP}{kernel}[")), "{kernel}");
+    }
+}
+
+#[test]
+fn ptx_with_no_stamp_is_of_version_1() {
+    let lines: String = PTX.split_inclusive('\n').filter(|line| !line.contains(STAMP)).collect();
+    // SAFETY: the kernels are unchanged.
+    let operator = unsafe { Custom::<JoinRanges>::from_ptx(lines.leak()) };
+    let stream = Device::emulator().stream().unwrap();
+    assert_eq!(calls::reduce(&stream, &ranges(99), operator), Ok([1, 100, JoinRanges::SEAL]));
+}
+
+#[test]
+fn a_newer_version_is_refused_by_name() {
+    let newer = &*PTX.replace(STAMP, "warpwise_interface_12_").leak();
+    let stream = Device::emulator().stream().unwrap();
+    // SAFETY: no kernel is loaded, so none runs.
+    let (operator, condition) = unsafe {
+        let predicate: StartHasAny = bytemuck::Zeroable::zeroed();
+        (Custom::<JoinRanges>::from_ptx(newer), CustomCondition::from_ptx(newer, predicate))
+    };
+    let refusals = [
+        Reduce::new(&stream, operator, 1).err(),
+        SegmentedScan::new(&stream, operator, 1, 1).err(),
+        Select::new(&stream, condition, 1).err(),
+        Module::from_ptx(stream.device(), newer).err(),
+    ];
+    for refusal in refusals.map(Option::unwrap) {
+        assert!(matches!(refusal, Error::NewerPtx { found: 12, newest: 1, .. }), "{refusal}");
+        let advice = "was built for interface version 12, and this warpwise knows versions up to 1; \
+            update warpwise, or rebuild the PTX";
+        assert!(refusal.to_string().ends_with(advice), "{refusal}");
+    }
+}
