@@ -1,6 +1,7 @@
 //! Developer commands: `cargo xtask --help`.
 
 mod build_ptx;
+mod layers;
 mod pack;
 mod plot;
 mod spills;
@@ -32,6 +33,8 @@ enum Command {
     },
     /// Run clippy on the kernels as the GPU build sees them
     ClippyPtx,
+    /// Fail if the modules of the host or the emulator import each other in a circle
+    Layers,
     /// Report the spills of the shipped kernels, with the ptxas on the PATH
     Spills {
         /// Such as sm_90 [default: all]
@@ -57,6 +60,7 @@ fn main() -> Result<()> {
             build_ptx::one(&shell, &builder.line_info(LineInfo::Relative), output, check)
         }
         Command::ClippyPtx => build_ptx::clippy(&shell.current_dir()),
+        Command::Layers => layers::run(&shell.current_dir()),
         Command::Spills { targets } => spills::run(&shell, &targets),
         Command::Pack => pack::run(&shell),
         Command::Plot => plot::run(&shell),
