@@ -7,67 +7,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rand::SeedableRng;
 
-use crate::memory::GlobalMemory;
-use crate::module::Loaded;
+use crate::config::{Config, Event, Listener};
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::launch::Launch;
+use crate::limits;
+use crate::loaded::Loaded;
+use crate::memory::global::GlobalMemory;
+use crate::module::Module;
 use crate::run::{self, Machine, Random};
-use crate::{Error, Kernel, Launch, Module, Result, limits};
-
-/// How an [`Emulator`] behaves. Start from the default, and set fields.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Config {
-    /// The same seed and the same calls give the same schedules. The default is 0.
-    pub seed: u64,
-    /// Whether launches are also checked for races, divergent barriers and the use of unwritten
-    /// memory, and go on after a finding where they can. The default is false.
-    pub checks: bool,
-    /// How much global memory there is. Only what is allocated takes room. The default is 4 GiB.
-    pub memory_bytes: usize,
-    /// The most shared memory of a block, up to [`limits::SHARED_BYTES`]. The default is an
-    /// H100's 227 KiB.
-    pub shared_bytes_per_block: usize,
-    /// A kernel has run away when its warps execute this many instructions, and one more for each
-    /// allocated byte, and no thread ends. The default is 2^27.
-    pub patience: u64,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            seed: 0,
-            checks: false,
-            memory_bytes: 4 << 30,
-            shared_bytes_per_block: 227 << 10,
-            patience: 1 << 27,
-        }
-    }
-}
-
-/// Something that happens during a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// A thread called `printf`.
-    Printed(&'a str),
-    /// Comes many times a second.
-    #[non_exhaustive]
-    Progress {
-        /// The kernel's name.
-        kernel: &'a str,
-        /// The blocks that have ended.
-        done: usize,
-        /// The blocks of the launch.
-        blocks: usize,
-    },
-    /// A launch has ended, well or not.
-    #[non_exhaustive]
-    Ended {
-        /// PTX instructions, once for each thread that executed one. A false guard does not count.
-        thread_instructions: u64,
-    },
-}
-
-pub type Listener = Box<dyn FnMut(Event<'_>) + Send>;
 
 /// A GPU made of one CPU thread. Every call has finished when it returns.
 pub struct Emulator {

@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use crate::Finding;
+use crate::finding::Finding;
 
 /// The result of a call into the emulator.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -27,14 +27,22 @@
 
 #![forbid(unsafe_code)]
 
+// Layers, lowest first: `limits`, `lanes`, `types`, `demangle`, `config`, `launch`, `finding`,
+// `render`, `error`, `syntax`, `alu`, `memory`, `program`, `signature`, `loaded`, `decode`,
+// `kernel`, `module`, `source`, `run`, `emulator`. A module imports only from those before it, and
+// from the file that defines the item.
 mod alu;
+mod config;
 mod decode;
+mod demangle;
 mod emulator;
 mod error;
 mod finding;
 mod kernel;
 mod lanes;
+mod launch;
 pub mod limits;
+mod loaded;
 mod memory;
 mod module;
 mod program;
@@ -45,9 +53,11 @@ mod source;
 mod syntax;
 mod types;
 
-pub use emulator::{Config, Emulator, Event};
+pub use config::{Config, Event};
+pub use emulator::Emulator;
 pub use error::{Error, Result};
 pub use finding::{Finding, FindingKind, Line, Site};
-pub use kernel::{Kernel, Launch};
+pub use kernel::Kernel;
+pub use launch::Launch;
 pub use module::Module;
 pub use signature::{ArgumentType, Parameter, Signature, Signatures};

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::alu::Compute;
 use crate::alu::atomic::Update;
+use crate::alu::lanewise::Compute;
 use crate::lanes::Row;
-use crate::memory::SharedLayout;
+use crate::memory::shared::SharedLayout;
 use crate::types::{Space, Type};
 
 /// An index into [`Program::code`].
@@ -82,6 +82,17 @@ pub enum Operation {
     Exit,
     Trap,
     Nothing,
+}
+
+impl Operation {
+    /// Where a branch may go.
+    pub fn targets(&mut self) -> &mut [Pc] {
+        match self {
+            Self::Branch(target) => std::slice::from_mut(target),
+            Self::IndexedBranch(targets) => targets,
+            _ => &mut [],
+        }
+    }
 }
 
 /// The threads among which an operation is atomic, or orders memory.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Finding, Line, Site};
+use crate::finding::{Finding, Line, Site};
 
 /// Parts of the paths of toolkits' and dependencies' sources.
 const LIBRARY_FOLDERS: [&str; 9] = [

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::module::readable;
-use crate::syntax::{self, Outline};
-use crate::{Error, Launch, Result, limits};
+use crate::demangle::readable;
+use crate::error::{Error, Result};
+use crate::launch::Launch;
+use crate::limits;
+use crate::syntax::outline::{self, Function, Outline};
 
 /// The kernels of a module. They can be read from PTX whose instructions the emulator lacks.
 #[derive(Clone, Debug)]
@@ -13,7 +15,7 @@ pub struct Signatures(Vec<Signature>);
 impl Signatures {
     /// Reads the declarations in `ptx`.
     pub fn parse(ptx: &str) -> Result<Self> {
-        Ok(Self::of(&syntax::parse(ptx)?))
+        Ok(Self::of(&outline::parse(ptx)?))
     }
 
     pub(crate) fn of(outline: &Outline) -> Self {
@@ -77,7 +79,7 @@ pub enum ArgumentType {
 }
 
 impl Signature {
-    fn new(function: usize, declared: &syntax::Function) -> Self {
+    fn new(function: usize, declared: &Function) -> Self {
         let parameters = declared.parameters.iter().map(|parameter| {
             let type_name = match parameter.element {
                 Some(ty) if !parameter.is_array => ty.to_string(),

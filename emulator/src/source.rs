@@ -4,8 +4,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use crate::finding::Line;
+use crate::kernel::Kernel;
+use crate::limits;
 use crate::program::Pc;
-use crate::{Kernel, Line, limits};
 
 /// The most frames that one inlined instruction shows.
 const DEPTH: usize = 64;

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use super::decoder::Decoder;
 use super::form::Form;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::float::Mode;
+use crate::error::Result;
 use crate::program::{Operation, Slot};
 use crate::types::{Kind, Type};
 

@@ -1,13 +1,13 @@
 //! Branches, calls and the ends of threads.
 
+use super::decoder::Decoder;
 use super::form::Form;
 use super::names::Jump;
-use super::routine::Decoder;
-use crate::module::Symbol;
+use crate::error::{Error, Result};
+use crate::loaded::Symbol;
 use crate::program::{Call, Operation, Slot, Slots};
-use crate::syntax::Operand;
+use crate::syntax::body::Operand;
 use crate::types::Type;
-use crate::{Error, Result};
 
 impl<'a> Decoder<'_, 'a> {
     pub fn control(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {

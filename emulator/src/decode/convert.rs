@@ -1,13 +1,13 @@
 //! Moves and conversions.
 
+use super::decoder::Decoder;
 use super::float::ROUNDINGS;
 use super::form::Form;
 use super::operands::Width;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::convert::{float_to_float, float_to_integer, integer_to_float};
 use crate::alu::float::{Mode, NEAREST};
-use crate::syntax::Operand;
+use crate::error::Result;
+use crate::syntax::body::Operand;
 use crate::types::{Format, Kind, Type};
 
 impl<'a> Decoder<'_, 'a> {

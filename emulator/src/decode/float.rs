@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero};
 
+use super::decoder::Decoder;
 use super::form::Form;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::float::{Exact, Mode, NEAREST, Round};
+use crate::error::Result;
 use crate::types::{Format, Kind, Type};
 
 pub const ROUNDINGS: [(&str, Round); 4] = [

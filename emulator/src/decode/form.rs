@@ -1,8 +1,8 @@
 //! An instruction's text, while it is taken apart.
 
-use crate::syntax::{Operand, Written};
+use crate::error::{Error, Result};
+use crate::syntax::body::{Operand, Written};
 use crate::types::Type;
-use crate::{Error, Result};
 
 /// Decoding takes the modifiers that it understands. If any is left, the instruction is
 /// unsupported, so none is ever ignored by accident.

@@ -1,12 +1,13 @@
 //! Integer, bit and predicate arithmetic.
 
+use super::decoder::Decoder;
 use super::form::Form;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::integer::{
     self, PERMUTE_MODES, join, low_bits, multiply_24, multiply_high, shift_count,
 };
-use crate::syntax::{Constant, Operand};
+use crate::error::Result;
+use crate::syntax::body::Operand;
+use crate::syntax::constant::Constant;
 use crate::types::Type;
 
 const U32: Type = Type::U32;

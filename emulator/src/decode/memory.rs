@@ -1,12 +1,12 @@
 //! Loads, stores, atomics, fences and addresses.
 
+use super::decoder::Decoder;
 use super::form::Form;
 use super::operands::Width;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::atomic::Update;
+use crate::error::Result;
 use crate::program::{Access, Operation, Order, Scope, Slot, Slots};
-use crate::syntax::Operand;
+use crate::syntax::body::Operand;
 use crate::types::{Space, Type};
 
 /// A launch has no clusters, so each block is its own.

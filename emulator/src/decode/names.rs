@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::error::{Error, Result};
 use crate::program::Pc;
 use crate::types::{Space, Type};
-use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Binding {

@@ -1,12 +1,14 @@
 //! Turning operands into slots.
 
+use super::decoder::Decoder;
+use super::form::Form;
 use super::names::Binding;
-use super::routine::Decoder;
-use crate::module::Symbol;
+use crate::error::{Error, Result};
+use crate::loaded::Symbol;
 use crate::program::{Carrier, Operation, Slot, Slots, Special};
-use crate::syntax::{Constant, Operand};
+use crate::syntax::body::Operand;
+use crate::syntax::constant::Constant;
 use crate::types::{Space, Type};
-use crate::{Error, Result};
 
 /// How a register's width must compare with the instruction's type.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +19,21 @@ pub enum Width {
 }
 
 impl Decoder<'_, '_> {
+    /// Decodes an instruction whose operands are a result of type `result`, then the `sources`.
+    pub fn compute<const N: usize>(
+        &mut self,
+        form: &Form<'_, '_>,
+        result: Type,
+        sources: [Type; N],
+        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
+    ) -> Result<()> {
+        let operands = form.count(N + 1)?;
+        let (output, inputs) =
+            (self.target(&operands[0], result)?, self.sources(&operands[1..], sources)?);
+        self.assign(output, inputs, function);
+        Ok(())
+    }
+
     pub fn source(&mut self, operand: &Operand<'_>, ty: Type) -> Result<Slot> {
         self.source_of_width(operand, ty, Width::Exact)
     }
@@ -133,7 +150,7 @@ impl Decoder<'_, '_> {
             Some(&Symbol::Shared(index)) => {
                 let address = match self.linker.shared.get(&index) {
                     Some(&address) => address,
-                    None => self.place_shared(&module.outline.variables[index])?,
+                    None => self.linker.place_shared(&module.outline.variables[index])?,
                 };
                 self.linker.shared.insert(index, address);
                 (Space::Shared, address)

@@ -1,56 +1,24 @@
 //! Decoding one function, statement by statement.
 
-use rustc_hash::FxHashMap;
-
-use super::Linker;
+use super::decoder::Decoder;
 use super::form::Form;
-use super::names::{Binding, Names};
-use super::registers::FIRST_VIRTUAL;
-use crate::alu::lanewise;
-use crate::memory::{PARAMETER_WINDOW, SharedLayout};
-use crate::module::{lay_out_parameters, readable};
-use crate::program::{Carrier, Instruction, Operation, Pc, Routine, Slot, Slots};
-use crate::syntax::{Function, Operand, Statement, Variable, Written};
+use super::linker::Linker;
+use super::names::Binding;
+use crate::error::{Error, Result};
+use crate::memory::address::PARAMETER_WINDOW;
+use crate::program::{Carrier, Instruction, Pc, Routine, Slots};
+use crate::syntax::body::{Operand, Statement, Written};
+use crate::syntax::outline::Function;
+use crate::syntax::variable::{Variable, lay_out_parameters};
 use crate::types::{Space, Type};
-use crate::{Error, Result};
-
-pub struct Decoder<'l, 'a> {
-    pub(super) linker: &'l mut Linker<'a>,
-    pub names: Names<'a>,
-    pub code: Vec<Instruction>,
-    pub line: u32,
-    /// Holds the local address of the frame. A kernel's is at 0, and needs none.
-    pub frame_pointer: Option<Slot>,
-    /// The registers that `ret` hands back.
-    pub returned: Slots,
-    /// The flag of `add.cc` and its kin.
-    pub carry: Slot,
-    location: Option<u32>,
-    /// By declaration and member.
-    registers: FxHashMap<(usize, u32), Slot>,
-    declarations: usize,
-    next_register: usize,
-}
 
 /// The routine's registers are still virtual, and its branch targets count from its own start.
-pub(super) fn decode<'a>(
+pub fn decode<'a>(
     linker: &mut Linker<'a>,
     function: &Function,
 ) -> Result<(Routine, Vec<Instruction>)> {
     let text = &linker.module.text;
-    let mut decoder = Decoder {
-        linker,
-        names: Names::new(),
-        code: Vec::new(),
-        line: function.line,
-        frame_pointer: None,
-        returned: Slots::new(),
-        carry: Slot::register(FIRST_VIRTUAL),
-        location: None,
-        registers: FxHashMap::default(),
-        declarations: 0,
-        next_register: FIRST_VIRTUAL + 1,
-    };
+    let mut decoder = Decoder::new(linker, function.line);
     let mut routine = decoder.signature(function)?;
     function.visit_body(text, |line, statement| decoder.statement(line, statement))?;
     decoder.leave();
@@ -123,9 +91,10 @@ impl<'a> Decoder<'_, 'a> {
                 let offset = self.names.reserve(variable.bytes, variable.align);
                 Binding::Frame { offset, bytes: variable.bytes }
             }
-            Space::Shared => {
-                Binding::Fixed { space: Space::Shared, address: self.place_shared(variable)? }
-            }
+            Space::Shared => Binding::Fixed {
+                space: Space::Shared,
+                address: self.linker.place_shared(variable)?,
+            },
             _ => return Err(Error::unsupported(self.line, "a global variable inside a function")),
         };
         self.bind(variable, binding)
@@ -137,14 +106,6 @@ impl<'a> Decoder<'_, 'a> {
         } else {
             Err(Error::malformed(variable.line, format!("`{}` is declared twice", variable.name)))
         }
-    }
-
-    pub fn place_shared(&mut self, variable: &Variable) -> Result<u64> {
-        if variable.is_unsized {
-            return Ok(SharedLayout::DYNAMIC);
-        }
-        let name = format!("shared `{}`", readable(&variable.name));
-        self.linker.program.shared.add(name, variable.bytes)
     }
 
     fn instruction(&mut self, written: &Written<'a>) -> Result<()> {
@@ -186,70 +147,5 @@ impl<'a> Decoder<'_, 'a> {
             _ if form.is_float() => self.float(form),
             _ => self.integer(form),
         }
-    }
-
-    pub fn register(&mut self, id: usize, member: u32) -> Slot {
-        *self.registers.entry((id, member)).or_insert_with(|| {
-            self.next_register += 1;
-            Slot::register(self.next_register - 1)
-        })
-    }
-
-    pub fn temporary(&mut self) -> Slot {
-        self.next_register += 1;
-        Slot::register(self.next_register - 1)
-    }
-
-    pub fn emit(&mut self, operation: Operation, inputs: &[Slot], outputs: &[Slot]) {
-        self.code.push(Instruction {
-            operation,
-            guard: None,
-            inputs: inputs.into(),
-            outputs: outputs.into(),
-            line: self.line,
-            location: self.location,
-            is_counted: false,
-            deciding_input: None,
-        });
-    }
-
-    /// Emits `output = function(inputs)`.
-    pub fn assign<const N: usize>(
-        &mut self,
-        output: Slot,
-        inputs: [Slot; N],
-        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
-    ) {
-        self.emit(Operation::Compute(lanewise(function)), &inputs, &[output]);
-    }
-
-    /// Emits `function(inputs)` into a new register.
-    pub fn derive<const N: usize>(
-        &mut self,
-        inputs: [Slot; N],
-        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
-    ) -> Slot {
-        let output = self.temporary();
-        self.assign(output, inputs, function);
-        output
-    }
-
-    /// Decodes an instruction whose operands are a result of type `result`, then the `sources`.
-    pub fn compute<const N: usize>(
-        &mut self,
-        form: &Form<'_, 'a>,
-        result: Type,
-        sources: [Type; N],
-        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
-    ) -> Result<()> {
-        let operands = form.count(N + 1)?;
-        let (output, inputs) =
-            (self.target(&operands[0], result)?, self.sources(&operands[1..], sources)?);
-        self.assign(output, inputs, function);
-        Ok(())
-    }
-
-    pub fn malformed(&self, message: impl Into<String>) -> Error {
-        Error::malformed(self.line, message)
     }
 }

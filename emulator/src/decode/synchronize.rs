@@ -1,9 +1,9 @@
 //! Barriers, and the collectives of a warp.
 
+use super::decoder::Decoder;
 use super::form::Form;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::atomic::Update;
+use crate::error::Result;
 use crate::program::{Barrier, BarrierKind, Collective, Operation, Shuffle, Slots, Vote};
 use crate::types::Type;
 

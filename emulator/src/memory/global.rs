@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::{FIRST_ALLOCATION, Object, Region, UNWRITTEN, WINDOW_BITS};
-use crate::{Error, Result, limits};
+use super::address::{FIRST_ALLOCATION, Object, Region, UNWRITTEN, WINDOW_BITS};
+use crate::error::{Error, Result};
+use crate::limits;
 
 const START: u64 = 1 << (WINDOW_BITS - 1);
 /// A freed window rests while this many others do, so that a stale address stays an error.

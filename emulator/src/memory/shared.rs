@@ -1,7 +1,8 @@
 //! Where a kernel's shared variables lie.
 
-use super::{Object, Region, SHARED_WINDOW};
-use crate::{Error, Result, limits};
+use super::address::{Object, Region, SHARED_WINDOW};
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// Each variable has this many bits of the shared window to itself.
 const SPAN_BITS: u32 = 20;

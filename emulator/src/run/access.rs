@@ -6,11 +6,13 @@ use super::check::Served;
 use super::report::Draft;
 use super::step::Step;
 use crate::alu::atomic::Update;
+use crate::error::Result;
+use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, Row, WARP};
-use crate::memory::{LOCAL_WINDOW, Object, PARAMETER_WINDOW, Region, read_value, write_value};
+use crate::memory::address::{LOCAL_WINDOW, Object, PARAMETER_WINDOW, Region};
+use crate::memory::value::{read_value, write_value};
 use crate::program::{Access, Instruction, Operation};
 use crate::types::Space;
-use crate::{FindingKind, Result};
 
 /// Lanes that access one object, and where in its region each does.
 pub struct Group {

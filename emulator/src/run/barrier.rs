@@ -1,13 +1,13 @@
 //! The barriers of a block. A warp arrives when all its live lanes have come.
 
-use super::Machine;
 use super::block::Block;
-use super::check::Clock;
 use super::step::Step;
 use super::warp::State;
-use crate::Result;
+use crate::error::Result;
 use crate::lanes::{self, Mask, WARP};
 use crate::program::{BarrierKind, Instruction, Operation};
+use crate::run::Machine;
+use crate::run::check::Clock;
 
 const BARRIERS: usize = 16;
 

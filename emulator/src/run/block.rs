@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::barrier::Barriers;
 use super::check::BlockChecks;
 use super::step::Step;
+use super::stuck;
 use super::warp::Warp;
-use super::{Machine, stuck};
-use crate::Result;
+use crate::error::Result;
 use crate::lanes::{Row, WARP};
-use crate::memory::UNWRITTEN;
+use crate::memory::address::UNWRITTEN;
+use crate::run::Machine;
 
 /// The most times that each warp runs in one turn of its block.
 const PASSES: u32 = 6;

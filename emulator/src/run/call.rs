@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::Point;
 use super::step::Step;
 use super::warp::State;
+use crate::error::Result;
 use crate::lanes::{self, Mask};
-use crate::memory::UNWRITTEN;
+use crate::limits;
+use crate::memory::address::UNWRITTEN;
 use crate::program::{Call, Callee, Carrier, Instruction, Operation, Pc, Slot};
-use crate::{Result, limits};
+use crate::run::Point;
 
 pub struct Thread {
     /// Local memory: the frames of the kernel and of the calls in progress.

@@ -3,9 +3,10 @@
 use super::report::Draft;
 use super::step::Step;
 use super::warp::{JUNK, Path, State};
+use crate::error::Result;
+use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, Row, WARP};
 use crate::program::{Collective, Instruction, Operation, Shuffle, Vote};
-use crate::{FindingKind, Result};
 
 impl Step<'_, '_> {
     /// Returns whether the lanes met at once, and go on.

@@ -4,9 +4,12 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::block::Block;
-use super::{Machine, stuck};
+use super::stuck;
+use crate::config::Event;
+use crate::error::Result;
 use crate::lanes::WARP;
-use crate::{Event, Result, limits};
+use crate::limits;
+use crate::run::Machine;
 
 /// Threads that run at once while none waits for a block that has not started.
 const USUAL_THREADS: usize = limits::MULTIPROCESSORS * 2048;

@@ -20,9 +20,13 @@ use check::LaunchChecks;
 pub use grid::grid;
 use report::Reports;
 
-use crate::memory::SharedLayout;
+use crate::emulator::Emulator;
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::launch::Launch;
+use crate::limits;
+use crate::memory::shared::SharedLayout;
 use crate::program::{Pc, Program};
-use crate::{Emulator, Error, Kernel, Launch, Result, limits};
 
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 

@@ -4,7 +4,9 @@ use fish_printf::Arg;
 
 use super::call::{Values, scalar};
 use super::step::Step;
-use crate::{Error, Event, Result, limits};
+use crate::config::Event;
+use crate::error::{Error, Result};
+use crate::limits;
 
 /// What a call costs on the clock, beyond one for each byte.
 const PRINTING_TIME: u64 = 256;

@@ -4,14 +4,18 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::step::Step;
-use super::{Machine, Point, ThreadId};
-use crate::kernel::coordinates;
+use crate::error::{Error, Result};
+use crate::finding::{Finding, FindingKind, Line, Site};
+use crate::kernel::Kernel;
 use crate::lanes::{self, Mask};
-use crate::memory::{LOCAL_WINDOW, PARAMETER_WINDOW, read_value};
+use crate::launch::coordinates;
+use crate::limits;
+use crate::memory::address::{LOCAL_WINDOW, PARAMETER_WINDOW};
+use crate::memory::value::read_value;
 use crate::program::{Operation, Scope};
+use crate::run::{Machine, Point, ThreadId};
 use crate::source::Sources;
 use crate::types::Space;
-use crate::{Error, Finding, FindingKind, Kernel, Line, Result, Site, limits};
 
 /// The most calls that a site lists.
 const CALL_DEPTH: usize = 16;

@@ -6,13 +6,13 @@
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use super::Machine;
 use super::check::BlockChecks;
 use super::warp::{State, Warp};
-use crate::Result;
-use crate::alu::INPUTS;
+use crate::alu::lanewise::INPUTS;
+use crate::error::Result;
 use crate::lanes::{self, Mask, Row, WARP};
 use crate::program::{Instruction, Operation, Pc, Program, Slot};
+use crate::run::Machine;
 
 /// A slice has up to 2 to this power instructions.
 const SLICE_BITS: u32 = 9;

@@ -13,10 +13,11 @@ use super::block::Block;
 use super::report::Draft;
 use super::step::Step;
 use super::warp::{State, Warp};
-use super::{Machine, Point};
+use crate::error::Error;
+use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, WARP};
-use crate::memory::Region;
-use crate::{Error, FindingKind};
+use crate::memory::address::Region;
+use crate::run::{Machine, Point};
 
 /// How long threads may look at unchanging memory. Each look counts as an instruction.
 const LONG_WAIT: u64 = 1 << 25;

@@ -5,12 +5,12 @@ use smallvec::{SmallVec, smallvec};
 use super::call::Thread;
 use super::check::WarpChecks;
 use super::stuck::Watch;
-use super::{Machine, Point, ThreadId};
-use crate::kernel::coordinates;
 use crate::lanes::{self, Mask, Row, WARP};
+use crate::launch::coordinates;
 use crate::limits::MULTIPROCESSORS;
-use crate::memory::UNWRITTEN;
+use crate::memory::address::UNWRITTEN;
 use crate::program::{Pc, Program, Slot, Special};
+use crate::run::{Machine, Point, ThreadId};
 
 /// What a register holds before it is written, and what a shuffle gets from an absent lane.
 pub const JUNK: u64 = u64::from_le_bytes([UNWRITTEN; 8]);

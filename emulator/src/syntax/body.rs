@@ -3,8 +3,9 @@
 use super::constant::Constant;
 use super::tokens::{Token, Tokens};
 use super::variable::Variable;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::types::Space;
-use crate::{Error, Result, limits};
 
 #[derive(Clone, Debug)]
 pub enum Operand<'a> {

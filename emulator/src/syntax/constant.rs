@@ -1,8 +1,9 @@
 //! Literals and constant expressions.
 
 use super::tokens::{Token, Tokens};
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::types::{Format, Kind, Type};
-use crate::{Error, Result, limits};
 
 /// The value of a constant expression.
 #[derive(Clone, Copy, Debug, PartialEq)]

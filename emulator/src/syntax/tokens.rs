@@ -2,7 +2,8 @@
 
 use logos::{Lexer, Logos};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Logos)]
 // A byte order mark and a C string's terminator are both common in saved PTX.
@@ -120,7 +121,7 @@ impl<'a> Tokens<'a> {
             if !items.is_empty() && !self.eat(",") {
                 return Err(self.expected(&format!("`,` or `{close}`")));
             }
-            if items.len() == crate::limits::LIST_ITEMS {
+            if items.len() == limits::LIST_ITEMS {
                 return Err(Error::malformed(self.line(), "the list is too long"));
             }
             items.push(item(self)?);

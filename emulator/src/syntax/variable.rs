@@ -2,8 +2,9 @@
 
 use super::constant::Constant;
 use super::tokens::{Token, Tokens};
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::types::{Space, Type};
-use crate::{Error, Result, limits};
 
 /// A declared name.
 #[derive(Clone, Debug)]
@@ -33,6 +34,15 @@ pub struct Relocation {
     pub offset: u64,
     /// Which bytes of the address go there.
     pub bytes: std::ops::Range<usize>,
+}
+
+/// Each of a kernel's parameters, with its offset.
+pub fn lay_out_parameters(parameters: &[Variable]) -> impl Iterator<Item = (&Variable, usize)> {
+    parameters.iter().scan(0_usize, |end, parameter| {
+        let offset = end.next_multiple_of(parameter.align);
+        *end = offset + parameter.bytes;
+        Some((parameter, offset))
+    })
 }
 
 impl Tokens<'_> {

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::error::Result;
+use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, WARP};
 use crate::program::{Instruction, Operation};
 use crate::run::block::Block;
@@ -9,7 +11,6 @@ use crate::run::report::Draft;
 use crate::run::step::Step;
 use crate::run::warp::{Path, Warp};
 use crate::run::{Machine, Point};
-use crate::{FindingKind, Result};
 
 /// Where the lanes of a warp have last been.
 #[derive(Default)]

@@ -5,16 +5,17 @@
 
 use std::rc::Rc;
 
-use super::Served;
 use crate::alu::atomic::Update;
+use crate::error::Result;
+use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, Row, WARP};
-use crate::memory::Region;
+use crate::memory::address::Region;
 use crate::program::{Collective, Instruction, Operation, Slot};
 use crate::run::Point;
+use crate::run::check::Served;
 use crate::run::report::Draft;
 use crate::run::step::Step;
 use crate::run::warp::Path;
-use crate::{FindingKind, Result};
 
 /// The instruction that brought junk into a warp.
 struct Origin {

@@ -16,15 +16,17 @@ use clock::Joiner;
 use order::{BlockHistory, History, Numbering, WarpHistory};
 use shadow::Shadow;
 
-use super::Machine;
 use super::access::Group;
 use super::block::Block;
 use super::step::Step;
 use super::warp::Path;
+use crate::error::{Error, Result};
 use crate::lanes::{self, Mask};
-use crate::memory::Region;
+use crate::launch::Launch;
+use crate::limits;
+use crate::memory::address::Region;
 use crate::program::{Access, Collective, Instruction, Operation, Order};
-use crate::{Error, Launch, Result, limits};
+use crate::run::Machine;
 
 /// What the checks know about a launch.
 pub struct LaunchChecks {

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::clock::{Clock, Joiner, Key, Time};
-use crate::Launch;
 use crate::lanes::{self, Mask, WARP};
+use crate::launch::Launch;
 use crate::program::{Order, Scope};
 use crate::run::ThreadId;
 use crate::run::warp::Warp;

@@ -2,15 +2,16 @@
 
 use super::order::{Distance, History};
 use super::shadow::{Manner, Record, Shadow, WORD};
-use super::{LaunchChecks, Served};
 use crate::alu::atomic::Update;
+use crate::error::Result;
+use crate::finding::FindingKind;
 use crate::lanes::{self, WARP};
-use crate::memory::Region;
+use crate::memory::address::Region;
 use crate::program::{Operation, Order, Program, Scope};
+use crate::run::check::{LaunchChecks, Served};
 use crate::run::report::Draft;
 use crate::run::step::Step;
 use crate::run::{Machine, Point};
-use crate::{FindingKind, Result};
 
 struct Race {
     old: Record,
