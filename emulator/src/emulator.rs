@@ -1,4 +1,4 @@
-//! The device: memory, modules and launches.
+//! The emulator as its user sees it: memory, modules and launches.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rand::SeedableRng;
 
-use crate::config::{Config, Event, Listener};
+use crate::config::{Config, Event};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::launch::Launch;
@@ -15,14 +15,13 @@ use crate::limits;
 use crate::loaded::Loaded;
 use crate::memory::global::GlobalMemory;
 use crate::module::Module;
-use crate::run::{self, Machine, Random};
+use crate::run::schedule::grid;
+use crate::run::state::device::{Device, Random};
+use crate::run::state::machine::Machine;
 
 /// A GPU made of one CPU thread. Every call has finished when it returns.
 pub struct Emulator {
-    pub(crate) config: Config,
-    pub(crate) memory: GlobalMemory,
-    pub(crate) random: Random,
-    pub(crate) listener: Listener,
+    device: Device,
     identity: u64,
 }
 
@@ -30,7 +29,7 @@ impl Emulator {
     /// An emulator with nothing allocated, whose kernels print to standard output.
     pub fn new(config: Config) -> Self {
         static CREATED: AtomicU64 = AtomicU64::new(0);
-        Self {
+        let device = Device {
             memory: GlobalMemory::new(config.memory_bytes, config.checks),
             random: Random::seed_from_u64(config.seed),
             listener: Box::new(|event| {
@@ -39,67 +38,68 @@ impl Emulator {
                     _ = std::io::stdout().write_all(text.as_bytes());
                 }
             }),
-            identity: CREATED.fetch_add(1, Ordering::Relaxed),
             config,
-        }
+        };
+        Self { device, identity: CREATED.fetch_add(1, Ordering::Relaxed) }
     }
 
     /// Hands every later event to `listener`, which takes the place of standard output.
     pub fn listen(&mut self, listener: impl FnMut(Event<'_>) + Send + 'static) {
-        self.listener = Box::new(listener);
+        self.device.listener = Box::new(listener);
     }
 
     /// What the emulator was made with.
     pub fn config(&self) -> &Config {
-        &self.config
+        &self.device.config
     }
 
     /// Returns the address of `bytes` unwritten bytes, aligned to 256.
     pub fn allocate(&mut self, bytes: usize) -> Result<u64> {
-        self.memory.allocate(bytes)
+        self.device.memory.allocate(bytes)
     }
 
     /// Frees what [`allocate`](Self::allocate) returned.
     pub fn free(&mut self, address: u64) -> Result<()> {
-        self.memory.free(address)
+        self.device.memory.free(address)
     }
 
     /// Part of an allocation, to read.
     pub fn bytes(&self, address: u64, len: usize) -> Result<&[u8]> {
-        let (allocation, range) = self.memory.range(address, len)?;
-        Ok(&self.memory[allocation].bytes[range])
+        let (allocation, range) = self.device.memory.range(address, len)?;
+        Ok(&self.device.memory[allocation].bytes[range])
     }
 
     /// Part of an allocation, to write. All of it counts as written.
     pub fn bytes_mut(&mut self, address: u64, len: usize) -> Result<&mut [u8]> {
-        let (allocation, range) = self.memory.range(address, len)?;
-        Ok(self.memory[allocation].write(range))
+        let (allocation, range) = self.device.memory.range(address, len)?;
+        Ok(self.device.memory[allocation].write(range))
     }
 
     /// Copies `len` bytes. The ranges may overlap.
     pub fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
-        self.memory.copy(to, from, len)
+        self.device.memory.copy(to, from, len)
     }
 
     /// Parses PTX and allocates its variables. `path` names the PTX in findings, and source files
     /// are also sought beside it; it is not read.
     pub fn load(&mut self, path: impl Into<PathBuf>, ptx: &str) -> Result<Module> {
-        Ok(Module(Arc::new(Loaded::new(self.identity, path.into(), ptx, &mut self.memory)?)))
+        Ok(Module(Arc::new(Loaded::new(self.identity, path.into(), ptx, &mut self.device.memory)?)))
     }
 
     /// Runs a kernel to its end, with the bytes of each argument. The emulator stays usable after
-    /// an error.
+    /// an error, or a panic of the listener: memory keeps what the kernel had written by then.
     pub fn launch(&mut self, kernel: &Kernel, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
         if kernel.module.owner != self.identity {
             return Err(Error::BadLaunch("another emulator loaded the kernel".to_owned()));
         }
-        kernel.admit(&launch, self.config.shared_bytes_per_block.min(limits::SHARED_BYTES))?;
-        run::grid(Machine::new(self, kernel, launch, arguments)?)
+        kernel
+            .admit(&launch, self.device.config.shared_bytes_per_block.min(limits::SHARED_BYTES))?;
+        grid::run(Machine::new(&mut self.device, kernel, launch, arguments)?)
     }
 }
 
 impl std::fmt::Debug for Emulator {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("Emulator").field(&self.config).finish()
+        formatter.debug_tuple("Emulator").field(&self.device.config).finish()
     }
 }

@@ -26,10 +26,12 @@
 //! ```
 
 #![forbid(unsafe_code)]
+// A new instruction must fail to compile wherever it is not yet handled.
+#![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 // Layers, lowest first: `limits`, `lanes`, `types`, `demangle`, `config`, `launch`, `finding`,
-// `render`, `error`, `syntax`, `alu`, `memory`, `program`, `signature`, `loaded`, `decode`,
-// `kernel`, `module`, `source`, `run`, `emulator`. A module imports only from those before it, and
+// `render`, `error`, `syntax`, `alu`, `memory`, `instruction`, `program`, `signature`, `loaded`,
+// `decode`, `kernel`, `module`, `run`, `emulator`. A module imports only from those before it, and
 // from the file that defines the item.
 mod alu;
 mod config;
@@ -38,6 +40,7 @@ mod demangle;
 mod emulator;
 mod error;
 mod finding;
+mod instruction;
 mod kernel;
 mod lanes;
 mod launch;
@@ -49,7 +52,7 @@ mod program;
 mod render;
 mod run;
 mod signature;
-mod source;
+#[expect(clippy::wildcard_enum_match_arm, reason = "a parser refuses all other tokens alike")]
 mod syntax;
 mod types;
 

@@ -93,10 +93,12 @@ fn place_variables(
         if !matches!(symbols.get(&variable.name), None | Some(Symbol::External)) {
             return Err(defined_twice(variable.line, &variable.name));
         }
-        let symbol = match variable.space {
-            Space::Shared => Symbol::Shared(index),
-            _ if variable.is_unsized => Symbol::External,
-            space => Symbol::Allocated { space, address: memory.allocate(variable.bytes)? },
+        let symbol = if variable.space == Space::Shared {
+            Symbol::Shared(index)
+        } else if variable.is_unsized {
+            Symbol::External
+        } else {
+            Symbol::Allocated { space: variable.space, address: memory.allocate(variable.bytes)? }
         };
         symbols.insert(variable.name.clone(), symbol);
     }

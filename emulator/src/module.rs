@@ -26,7 +26,7 @@ impl Module {
     pub fn variable(&self, name: &str) -> Option<u64> {
         match self.0.symbols.get(name)? {
             Symbol::Allocated { address, .. } => Some(*address),
-            _ => None,
+            Symbol::Function(_) | Symbol::Shared(_) | Symbol::External => None,
         }
     }
 }

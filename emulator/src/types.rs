@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Half,
-    Brain,
+    BFloat,
     Single,
     Double,
 }
@@ -42,11 +42,11 @@ impl Type {
         let (kind, bits) = match name {
             "pred" => (Kind::Predicate, 1),
             "f16" => (Kind::Float(Format::Half), 16),
-            "bf16" => (Kind::Float(Format::Brain), 16),
+            "bf16" => (Kind::Float(Format::BFloat), 16),
             "f32" => (Kind::Float(Format::Single), 32),
             "f64" => (Kind::Float(Format::Double), 64),
             "f16x2" => (Kind::Pair(Format::Half), 32),
-            "bf16x2" => (Kind::Pair(Format::Brain), 32),
+            "bf16x2" => (Kind::Pair(Format::BFloat), 32),
             _ => match name.split_at_checked(1)? {
                 ("b", bits @ ("8" | "16" | "32" | "64")) => (Kind::Bits, bits.parse().ok()?),
                 ("u", bits @ ("8" | "16" | "32" | "64")) => (Kind::Unsigned, bits.parse().ok()?),
@@ -77,7 +77,7 @@ impl Type {
     pub fn format(self) -> Option<Format> {
         match self.kind {
             Kind::Float(format) | Kind::Pair(format) => Some(format),
-            _ => None,
+            Kind::Predicate | Kind::Bits | Kind::Unsigned | Kind::Signed => None,
         }
     }
 
@@ -124,9 +124,9 @@ impl std::fmt::Display for Type {
             Kind::Bits => write!(formatter, "b{}", self.bits),
             Kind::Unsigned => write!(formatter, "u{}", self.bits),
             Kind::Signed => write!(formatter, "s{}", self.bits),
-            Kind::Float(Format::Brain) => write!(formatter, "bf16"),
+            Kind::Float(Format::BFloat) => write!(formatter, "bf16"),
             Kind::Float(_) => write!(formatter, "f{}", self.bits),
-            Kind::Pair(Format::Brain) => write!(formatter, "bf16x2"),
+            Kind::Pair(Format::BFloat) => write!(formatter, "bf16x2"),
             Kind::Pair(_) => write!(formatter, "f16x2"),
         }
     }

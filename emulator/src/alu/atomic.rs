@@ -1,11 +1,11 @@
 //! The value that an atomic operation, or a step of a warp reduction, leaves.
 
-use super::float::{Exact, Mode};
+use super::float::{BasicOp, Mode};
 use super::integer::{maximum, minimum};
 use crate::types::{Format, Kind, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Update {
+pub enum AtomicOp {
     Add,
     Minimum,
     Maximum,
@@ -18,7 +18,7 @@ pub enum Update {
     CompareAndSwap,
 }
 
-impl Update {
+impl AtomicOp {
     pub const NAMED: [(&str, Self); 10] = [
         ("add", Self::Add),
         ("min", Self::Minimum),
@@ -68,6 +68,6 @@ fn add_floats(ty: Type, in_shared: bool, old: u64, operand: u64) -> u64 {
         return nan;
     }
     let mode = Mode { flushes: format == Format::Single && !in_shared, ..Mode::plain(format) };
-    let add = |shift: u32| mode.exact(Exact::Add, [operand >> shift, old >> shift, 0]) << shift;
+    let add = |shift: u32| mode.basic(BasicOp::Add, [operand >> shift, old >> shift, 0]) << shift;
     if let Kind::Pair(_) = ty.kind { add(0) | add(16) } else { add(0) }
 }

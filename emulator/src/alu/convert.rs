@@ -9,7 +9,8 @@ fn whole(value: f64, round: Round) -> f64 {
         Round::TowardZero => value.trunc(),
         Round::TowardNegative => value.floor(),
         Round::TowardPositive => value.ceil(),
-        _ => value.round_ties_even(),
+        Round::NearestTiesToEven => value.round_ties_even(),
+        Round::NearestTiesToAway => value.round(),
     }
 }
 
@@ -29,7 +30,7 @@ pub fn integer_to_float(from: Type, to: Mode, bits: u64) -> u64 {
 /// Rounds to a whole number first if `is_integral`.
 pub fn float_to_float(from: Mode, to: Mode, is_integral: bool, bits: u64) -> u64 {
     let bits = match (from.format, to.format) {
-        (Format::Brain, Format::Single) if !to.flushes && !to.saturates => return bits << 16,
+        (Format::BFloat, Format::Single) if !to.flushes && !to.saturates => return bits << 16,
         (Format::Single, Format::Half) => Mode::plain(from.format).input(bits),
         // Flushing is an operation, which makes all NaNs one.
         _ if from.flushes => from.output(from.input(bits), &[]),

@@ -17,7 +17,7 @@ macro_rules! with_soft {
     ($format:expr, $soft:ident => $body:expr) => {
         match $format {
             Format::Half => with_soft!(@ Half, $soft, $body),
-            Format::Brain => with_soft!(@ BFloat, $soft, $body),
+            Format::BFloat => with_soft!(@ BFloat, $soft, $body),
             Format::Single => with_soft!(@ Single, $soft, $body),
             Format::Double => with_soft!(@ Double, $soft, $body),
         }
@@ -34,7 +34,7 @@ impl Format {
     const fn fields(self) -> (u32, u32) {
         match self {
             Self::Half => (5, 10),
-            Self::Brain => (8, 7),
+            Self::BFloat => (8, 7),
             Self::Single => (8, 23),
             Self::Double => (11, 52),
         }
@@ -66,7 +66,7 @@ impl Format {
     pub const fn invalid(self) -> u64 {
         match self {
             Self::Double => self.sign() | self.infinity() | self.quiet(),
-            _ => self.sign() - 1,
+            Self::Half | Self::BFloat | Self::Single => self.sign() - 1,
         }
     }
 
@@ -96,7 +96,7 @@ impl Format {
         match self {
             Self::Double => f64::from_bits(bits),
             Self::Single => f32::from_bits(bits as u32).into(),
-            Self::Brain => f32::from_bits((bits as u32) << 16).into(),
+            Self::BFloat => f32::from_bits((bits as u32) << 16).into(),
             Self::Half => {
                 let wide: Double = Half::from_bits((bits as u16).into()).convert(&mut false).value;
                 f64::from_bits(wide.to_bits() as u64)
@@ -109,7 +109,7 @@ impl Format {
         match self {
             Self::Double => value.to_bits(),
             Self::Single if round == NEAREST => (value as f32).to_bits().into(),
-            _ => with_soft!(self, Soft => {
+            Self::Half | Self::BFloat | Self::Single => with_soft!(self, Soft => {
                 let wide = Double::from_bits(value.to_bits().into());
                 FloatConvert::<Soft>::convert_r(wide, round, &mut false).value.to_bits() as u64
             }),
@@ -124,9 +124,9 @@ impl Format {
     }
 }
 
-/// An operation that is rounded once.
+/// One of IEEE 754's basic operations, which are rounded once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exact {
+pub enum BasicOp {
     Add,
     Subtract,
     Multiply,
@@ -174,18 +174,18 @@ impl Mode {
 
     /// Operands that the operation lacks are 0.
     #[inline(always)]
-    pub fn exact(self, operation: Exact, [a, b, c]: [u64; 3]) -> u64 {
+    pub fn basic(self, operation: BasicOp, [a, b, c]: [u64; 3]) -> u64 {
         let [a, b, c] = [self.input(a), self.input(b), self.input(c)];
         macro_rules! native {
             ($from_bits:expr) => {{
                 let [a, b, c] = [$from_bits(a), $from_bits(b), $from_bits(c)];
                 match operation {
-                    Exact::Add => a + b,
-                    Exact::Subtract => a - b,
-                    Exact::Multiply => a * b,
-                    Exact::MultiplyAdd => a.mul_add(b, c),
-                    Exact::Divide => a / b,
-                    Exact::Root => a.sqrt(),
+                    BasicOp::Add => a + b,
+                    BasicOp::Subtract => a - b,
+                    BasicOp::Multiply => a * b,
+                    BasicOp::MultiplyAdd => a.mul_add(b, c),
+                    BasicOp::Divide => a / b,
+                    BasicOp::Root => a.sqrt(),
                 }
                 .to_bits()
             }};
@@ -198,28 +198,28 @@ impl Mode {
         if self.flushes && self.is_tiny(operation, [a, b, c], result) {
             return self.output(result & self.format.sign(), &[]);
         }
-        self.output(result, &if operation == Exact::Divide { [a, b, c] } else { [b, c, a] })
+        self.output(result, &if operation == BasicOp::Divide { [a, b, c] } else { [b, c, a] })
     }
 
     /// Whether `result` is normal only because it was rounded on the coarser grid of subnormals.
-    fn is_tiny(self, operation: Exact, [a, b, c]: [u64; 3], result: u64) -> bool {
+    fn is_tiny(self, operation: BasicOp, [a, b, c]: [u64; 3], result: u64) -> bool {
         let (format, least) = (self.format, 1 << self.format.fraction_bits());
         let twice = |bits: u64| format.rounded(2.0 * format.value(bits), NEAREST);
         format.magnitude(result) == least
-            && matches!(operation, Exact::Multiply | Exact::MultiplyAdd | Exact::Divide)
+            && matches!(operation, BasicOp::Multiply | BasicOp::MultiplyAdd | BasicOp::Divide)
             && format.magnitude(self.soft(operation, [twice(a), b, twice(c)])) < 2 * least
     }
 
-    fn soft(self, operation: Exact, operands: [u64; 3]) -> u64 {
+    fn soft(self, operation: BasicOp, operands: [u64; 3]) -> u64 {
         with_soft!(self.format, Soft => {
             let [a, b, c] = operands.map(|bits| Soft::from_bits(bits.into()));
             let result = match operation {
-                Exact::Add => a.add_r(b, self.round),
-                Exact::Subtract => a.sub_r(b, self.round),
-                Exact::Multiply => a.mul_r(b, self.round),
-                Exact::MultiplyAdd => a.mul_add_r(b, c, self.round),
-                Exact::Divide => a.div_r(b, self.round),
-                Exact::Root => return self.directed_root(operands[0]),
+                BasicOp::Add => a.add_r(b, self.round),
+                BasicOp::Subtract => a.sub_r(b, self.round),
+                BasicOp::Multiply => a.mul_r(b, self.round),
+                BasicOp::MultiplyAdd => a.mul_add_r(b, c, self.round),
+                BasicOp::Divide => a.div_r(b, self.round),
+                BasicOp::Root => return self.directed_root(operands[0]),
             };
             result.value.to_bits() as u64
         })

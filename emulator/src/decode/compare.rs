@@ -6,7 +6,7 @@ use super::decoder::Decoder;
 use super::form::Form;
 use crate::alu::float::Mode;
 use crate::error::Result;
-use crate::program::{Operation, Slot};
+use crate::instruction::{Operation, Slot, Value};
 use crate::types::{Kind, Type};
 
 // A comparison is the set of outcomes for which it is true.
@@ -103,7 +103,7 @@ impl<'a> Decoder<'_, 'a> {
             choice = self.temporary();
             self.test(choice, both, GREATER | EQUAL, by, flushes);
         }
-        self.emit(Operation::Select, &[a, b, choice], &[output]);
+        self.emit(Operation::Value(Value::Select), &[a, b, choice], &[output]);
         Ok(())
     }
 }

@@ -4,8 +4,8 @@ use super::decoder::Decoder;
 use super::form::Form;
 use super::names::Jump;
 use crate::error::{Error, Result};
+use crate::instruction::{Call, Control, Operation, Slot, Slots};
 use crate::loaded::Symbol;
-use crate::program::{Call, Operation, Slot, Slots};
 use crate::syntax::body::Operand;
 use crate::types::Type;
 
@@ -15,7 +15,7 @@ impl<'a> Decoder<'_, 'a> {
         match form.opcode {
             "bra" => {
                 let label = self.label(&form.exactly::<1>()?[0])?;
-                self.jump(Operation::Branch(0), &[], &[label]);
+                self.jump(Control::Branch(0), &[], &[label]);
             }
             "brx" => {
                 form.flag("idx");
@@ -25,36 +25,36 @@ impl<'a> Decoder<'_, 'a> {
                     return Err(self.malformed(format!("there is no list of targets `{list}`")));
                 };
                 self.linker.grow(labels.len())?;
-                self.jump(
-                    Operation::IndexedBranch(vec![0; labels.len()].into()),
-                    &[index],
-                    &labels,
-                );
+                self.jump(Control::IndexedBranch(vec![0; labels.len()].into()), &[index], &labels);
             }
             "call" => self.call(form.count(form.operands.len())?)?,
             "ret" => form.count(0).map(|_| self.leave())?,
-            "exit" => form.count(0).map(|_| self.emit(Operation::Exit, &[], &[]))?,
-            _ => form.count(0).map(|_| self.emit(Operation::Trap, &[], &[]))?,
+            "exit" => {
+                form.count(0).map(|_| self.emit(Operation::Control(Control::Exit), &[], &[]))?
+            }
+            "trap" => {
+                form.count(0).map(|_| self.emit(Operation::Control(Control::Trap), &[], &[]))?
+            }
+            _ => return Err(form.unsupported()),
         }
         Ok(())
     }
 
     /// Returns from a function, or ends a kernel's thread.
     pub fn leave(&mut self) {
-        let operation =
-            if self.frame_pointer.is_some() { Operation::Return } else { Operation::Exit };
-        self.emit(operation, &self.returned.clone(), &[]);
+        let control = if self.frame_pointer.is_some() { Control::Return } else { Control::Exit };
+        self.emit(Operation::Control(control), &self.returned.clone(), &[]);
     }
 
     fn label(&self, operand: &Operand<'a>) -> Result<&'a str> {
         operand.as_name().ok_or_else(|| self.malformed("expected a label"))
     }
 
-    fn jump(&mut self, operation: Operation, inputs: &[Slot], labels: &[&'a str]) {
+    fn jump(&mut self, branch: Control, inputs: &[Slot], labels: &[&'a str]) {
         for (index, label) in labels.iter().enumerate() {
             self.names.add_jump(Jump { label, line: self.line, pc: self.code.len(), index });
         }
-        self.emit(operation, inputs, &[]);
+        self.emit(Operation::Control(branch), inputs, &[]);
     }
 
     /// `call (results), callee, (arguments), prototype`, where only the callee must be there.
@@ -68,14 +68,15 @@ impl<'a> Decoder<'_, 'a> {
 
         let mut inputs = Slots::from_slice(&[self.callee(callee)?, self.frame()]);
         let mut outputs = Slots::new();
-        let arguments = arguments.iter().map(|argument| self.carrier(argument, &mut inputs));
+        let arguments = arguments.iter().map(|argument| self.pass_mode(argument, &mut inputs));
         let arguments = arguments.collect::<Result<_>>()?;
-        let results = results.iter().map(|result| self.carrier(result, &mut outputs));
+        let results = results.iter().map(|result| self.pass_mode(result, &mut outputs));
         let results = results.collect::<Result<_>>()?;
         if outputs.iter().any(|slot| slot.is_constant()) {
             return Err(self.malformed("a call's result cannot go to a constant"));
         }
-        self.emit(Operation::Call(Box::new(Call { arguments, results })), &inputs, &outputs);
+        let call = Control::Call(Box::new(Call { arguments, results }));
+        self.emit(Operation::Control(call), &inputs, &outputs);
         Ok(())
     }
 

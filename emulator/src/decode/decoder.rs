@@ -7,7 +7,7 @@ use super::names::Names;
 use super::registers::FIRST_VIRTUAL;
 use crate::alu::lanewise::lanewise;
 use crate::error::Error;
-use crate::program::{Instruction, Operation, Slot, Slots};
+use crate::instruction::{Instruction, Operation, Slot, Slots, Value};
 
 pub struct Decoder<'l, 'a> {
     pub linker: &'l mut Linker<'a>,
@@ -76,7 +76,7 @@ impl<'l, 'a> Decoder<'l, 'a> {
         inputs: [Slot; N],
         function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
     ) {
-        self.emit(Operation::Compute(lanewise(function)), &inputs, &[output]);
+        self.emit(Operation::Value(Value::Compute(lanewise(function))), &inputs, &[output]);
     }
 
     /// Emits `function(inputs)` into a new register.

@@ -1,11 +1,11 @@
 //! Floating-point arithmetic.
 
 use std::cmp::Ordering;
-use std::num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero};
+use std::num::FpCategory::{self, Infinite, Nan, Normal, Subnormal, Zero};
 
 use super::decoder::Decoder;
 use super::form::Form;
-use crate::alu::float::{Exact, Mode, NEAREST, Round};
+use crate::alu::float::{BasicOp, Mode, NEAREST, Round};
 use crate::error::Result;
 use crate::types::{Format, Kind, Type};
 
@@ -31,15 +31,15 @@ impl<'a> Decoder<'_, 'a> {
         }
         let sign = format.sign();
         match form.opcode {
-            "add" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Add, [a, b, 0])),
-            "sub" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Subtract, [a, b, 0])),
-            "mul" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Multiply, [a, b, 0])),
-            "fma" | "mad" => self.each(form, ty, move |all| mode.exact(Exact::MultiplyAdd, all)),
-            "div" => self.each(form, ty, move |[a, b]| mode.exact(Exact::Divide, [a, b, 0])),
+            "add" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Add, [a, b, 0])),
+            "sub" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Subtract, [a, b, 0])),
+            "mul" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Multiply, [a, b, 0])),
+            "fma" | "mad" => self.each(form, ty, move |all| mode.basic(BasicOp::MultiplyAdd, all)),
+            "div" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Divide, [a, b, 0])),
             "rcp" => {
-                self.each(form, ty, move |[a]| mode.exact(Exact::Divide, [format.one(), a, 0]))
+                self.each(form, ty, move |[a]| mode.basic(BasicOp::Divide, [format.one(), a, 0]))
             }
-            "sqrt" => self.each(form, ty, move |[a]| mode.exact(Exact::Root, [a, 0, 0])),
+            "sqrt" => self.each(form, ty, move |[a]| mode.basic(BasicOp::Root, [a, 0, 0])),
             "neg" => self.each(form, ty, move |[a]| mode.output(a ^ sign, &[a])),
             "abs" => self.each(form, ty, move |[a]| mode.output(a & !sign, &[a])),
             "copysign" => self.each(form, ty, move |[a, b]| a & sign | format.magnitude(b)),
@@ -86,7 +86,11 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     fn classify(&mut self, form: &mut Form<'_, 'a>, ty: Type, format: Format) -> Result<()> {
-        form.require(matches!(format, Format::Single | Format::Double))?;
+        let class_of: fn(u64) -> FpCategory = match format {
+            Format::Single => |bits| f32::from_bits(bits as u32).classify(),
+            Format::Double => |bits| f64::from_bits(bits).classify(),
+            Format::Half | Format::BFloat => return Err(form.unsupported()),
+        };
         let classes: &[_] = form.choice(&[
             ("finite", &[Zero, Subnormal, Normal][..]),
             ("infinite", &[Infinite]),
@@ -97,11 +101,7 @@ impl<'a> Decoder<'_, 'a> {
             ("subnormal", &[Subnormal]),
         ])?;
         self.compute(form, Type::PREDICATE, [ty], move |[bits]| {
-            let class = match format {
-                Format::Single => f32::from_bits(bits as u32).classify(),
-                _ => f64::from_bits(bits).classify(),
-            };
-            classes.contains(&class).into()
+            classes.contains(&class_of(bits)).into()
         })
     }
 }

@@ -1,7 +1,7 @@
 //! An instruction's text, while it is taken apart.
 
 use crate::error::{Error, Result};
-use crate::syntax::body::{Operand, Written};
+use crate::syntax::body::{Operand, RawInstruction};
 use crate::types::Type;
 
 /// Decoding takes the modifiers that it understands. If any is left, the instruction is
@@ -9,15 +9,15 @@ use crate::types::Type;
 pub struct Form<'w, 'a> {
     pub opcode: &'a str,
     pub operands: &'w [Operand<'a>],
-    written: &'w Written<'a>,
+    raw: &'w RawInstruction<'a>,
     line: u32,
     left: Vec<&'a str>,
 }
 
 impl<'w, 'a> Form<'w, 'a> {
-    pub fn new(line: u32, written: &'w Written<'a>) -> Self {
-        let Written { opcode, operands, modifiers, .. } = written;
-        Self { opcode, operands, written, line, left: modifiers.clone() }
+    pub fn new(line: u32, raw: &'w RawInstruction<'a>) -> Self {
+        let RawInstruction { opcode, operands, modifiers, .. } = raw;
+        Self { opcode, operands, raw, line, left: modifiers.clone() }
     }
 
     /// Takes the first modifier that `accept` makes something of.
@@ -76,6 +76,6 @@ impl<'w, 'a> Form<'w, 'a> {
     }
 
     fn name(&self) -> String {
-        [&[self.opcode], &self.written.modifiers[..]].concat().join(".")
+        [&[self.opcode], &self.raw.modifiers[..]].concat().join(".")
     }
 }

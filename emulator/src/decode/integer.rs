@@ -59,7 +59,8 @@ impl<'a> Decoder<'_, 'a> {
                 let byte = form.ty(|ty| ty.is_integer() && ty.bits == 32)?.with_bits(8);
                 let (part, skipped) = match form.opcode {
                     "dp4a" => (ty.with_bits(8), 0),
-                    _ => (ty.with_bits(16), form.choice(&[("lo", 0), ("hi", 16)])?),
+                    "dp2a" => (ty.with_bits(16), form.choice(&[("lo", 0), ("hi", 16)])?),
+                    _ => return Err(form.unsupported()),
                 };
                 self.compute(form, ty, [ty; 3], move |[a, b, c]| {
                     integer::dot_product(part, byte, [a, b >> skipped, c])

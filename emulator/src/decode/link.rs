@@ -4,8 +4,9 @@ use super::linker::Linker;
 use super::registers;
 use super::routine;
 use crate::error::Result;
+use crate::instruction::{Instruction, Pc};
 use crate::loaded::Loaded;
-use crate::program::{Instruction, Pc, Program, Routine};
+use crate::program::{Program, Routine};
 
 /// Decodes the kernel that is function number `kernel` of `module`.
 pub fn link(module: &Loaded, kernel: usize) -> Result<Program> {

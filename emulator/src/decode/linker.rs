@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use crate::demangle::readable;
 use crate::error::{Error, Result};
+use crate::instruction::Slot;
 use crate::lanes::WARP;
 use crate::limits;
 use crate::loaded::{Loaded, Symbol};
 use crate::memory::shared::SharedLayout;
-use crate::program::{Callee, Location, Program, Slot, Special};
+use crate::program::{Callee, Location, Program, Special};
 use crate::syntax::body::SourcePoint;
 use crate::syntax::variable::Variable;
 

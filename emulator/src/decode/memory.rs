@@ -3,10 +3,9 @@
 use super::decoder::Decoder;
 use super::form::Form;
 use super::operands::Width;
-use crate::alu::atomic::Update;
+use crate::alu::atomic::AtomicOp;
 use crate::error::Result;
-use crate::program::{Access, Operation, Order, Scope, Slot, Slots};
-use crate::syntax::body::Operand;
+use crate::instruction::{Access, AccessKind, Operation, Scope, Semantics, Slot, Slots};
 use crate::types::{Space, Type};
 
 /// A launch has no clusters, so each block is its own.
@@ -27,7 +26,7 @@ const SEMANTICS: [(&str, (bool, bool)); 5] = [
     ("sc", (true, true)),
 ];
 
-const RELAXED: Order = Order { scope: Scope::Device, acquires: false, releases: false };
+const RELAXED: Semantics = Semantics { scope: Scope::Device, acquires: false, releases: false };
 
 impl Form<'_, '_> {
     fn space(&mut self) -> Space {
@@ -52,47 +51,46 @@ impl<'a> Decoder<'_, 'a> {
     /// `ld`, `ldu` and `st`
     pub fn transfer(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
         let (space, is_volatile) = (form.space(), form.flag("volatile"));
-        let order = match form.option(&SEMANTICS[..3]) {
+        let semantics = match form.option(&SEMANTICS[..3]) {
             Some((acquires, releases)) => {
-                Some(Order { scope: form.choice(&SCOPES)?, acquires, releases })
+                Some(Semantics { scope: form.choice(&SCOPES)?, acquires, releases })
             }
             None => (!form.flag("weak") && is_volatile).then_some(RELAXED),
         };
-        let count = form.option(&[("v2", 2), ("v4", 4), ("v8", 8)]).unwrap_or(1);
+        let count = form.option(&[("v2", 2), ("v4", 4), ("v8", Access::MOST_ITEMS)]).unwrap_or(1);
         let (ty, extra) = (form.ty(|ty| ty != Type::PREDICATE)?, form.cache_hints());
         let operands = form.count(2 + extra)?;
 
         let is_store = form.opcode == "st";
-        let items = match &operands[usize::from(is_store)] {
-            Operand::Vector(items) => items,
-            item => std::slice::from_ref(item),
-        };
+        let items = operands[usize::from(is_store)].items();
         if items.len() != count {
             return Err(self.malformed(format!("expected {count} items, found {}", items.len())));
         }
         let (space, base, offset) = self.address(&operands[usize::from(!is_store)], space)?;
-        let access = Access { space, ty, bytes: ty.bytes() * count, offset, order, is_volatile };
+        let kind = if is_store { AccessKind::Store } else { AccessKind::Load };
+        let access =
+            Access { kind, space, ty, bytes: ty.bytes() * count, offset, semantics, is_volatile };
         if is_store {
             let items = items.iter().map(|item| self.source_of_width(item, ty, Width::AtLeast));
             let inputs = std::iter::once(Ok(base)).chain(items).collect::<Result<Slots>>()?;
-            self.emit(Operation::Store(access), &inputs, &[]);
+            self.emit(Operation::Access(access), &inputs, &[]);
         } else {
             let items = items.iter().map(|item| self.target_of_width(item, ty, Width::AtLeast));
             let outputs = items.collect::<Result<Slots>>()?;
-            self.emit(Operation::Load(access), &[base], &outputs);
+            self.emit(Operation::Access(access), &[base], &outputs);
         }
         Ok(())
     }
 
     /// `atom` and `red`
     pub fn atomic(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
-        let (space, update) = (form.space(), form.choice(&Update::NAMED)?);
+        let (space, operation) = (form.space(), form.choice(&AtomicOp::NAMED)?);
         let (acquires, releases) = form.option(&SEMANTICS[..4]).unwrap_or_default();
         let scope = form.option(&SCOPES).unwrap_or(Scope::Device);
-        let ty = form.ty(|ty| ty.bits >= 16 && (ty.is_integer() || update == Update::Add))?;
+        let ty = form.ty(|ty| ty.bits >= 16 && (ty.is_integer() || operation == AtomicOp::Add))?;
         form.flag("noftz");
         let results = usize::from(form.opcode == "atom");
-        let values = 1 + usize::from(update == Update::CompareAndSwap);
+        let values = 1 + usize::from(operation == AtomicOp::CompareAndSwap);
         let extra = form.cache_hints();
         let operands = form.count(results + 1 + values + extra)?;
 
@@ -101,9 +99,11 @@ impl<'a> Decoder<'_, 'a> {
         let (space, base, offset) = self.address(&operands[results], space)?;
         let operand = self.source(&operands[results + 1], ty)?;
         let swapped = self.source(&operands[results + values], ty)?;
-        let order = Some(Order { scope, acquires, releases });
-        let access = Access { space, ty, bytes: ty.bytes(), offset, order, is_volatile: false };
-        self.emit(Operation::Atomic(access, update), &[base, operand, swapped], &outputs);
+        let semantics = Some(Semantics { scope, acquires, releases });
+        let kind = AccessKind::Atomic(operation);
+        let access =
+            Access { kind, space, ty, bytes: ty.bytes(), offset, semantics, is_volatile: false };
+        self.emit(Operation::Access(access), &[base, operand, swapped], &outputs);
         Ok(())
     }
 
@@ -112,7 +112,7 @@ impl<'a> Decoder<'_, 'a> {
         let (acquires, releases) = form.option(&SEMANTICS[1..]).unwrap_or((true, true));
         let scope = form.choice(&SCOPES)?;
         form.count(0)?;
-        self.emit(Operation::Fence(Order { scope, acquires, releases }), &[], &[]);
+        self.emit(Operation::Fence(Semantics { scope, acquires, releases }), &[], &[]);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl<'a> Decoder<'_, 'a> {
                 self.target(form.operands.first().ok_or_else(|| form.unsupported())?, Type::U64)?;
             self.assign(policy, [] as [Slot; 0], |[]| 0);
         } else {
-            self.emit(Operation::Nothing, &[], &[]);
+            self.emit(Operation::Nop, &[], &[]);
         }
         Ok(())
     }

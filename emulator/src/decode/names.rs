@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::program::Pc;
+use crate::instruction::Pc;
 use crate::types::{Space, Type};
 
 #[derive(Clone, Copy, Debug)]

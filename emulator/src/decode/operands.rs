@@ -4,8 +4,9 @@ use super::decoder::Decoder;
 use super::form::Form;
 use super::names::Binding;
 use crate::error::{Error, Result};
+use crate::instruction::{Operation, PassMode, Slot, Slots, Value};
 use crate::loaded::Symbol;
-use crate::program::{Carrier, Operation, Slot, Slots, Special};
+use crate::program::Special;
 use crate::syntax::body::Operand;
 use crate::syntax::constant::Constant;
 use crate::types::{Space, Type};
@@ -78,7 +79,12 @@ impl Decoder<'_, '_> {
                 }
                 _ => self.special(name, field),
             },
-            _ => Err(self.malformed("expected a register or a constant")),
+            Operand::Not(_)
+            | Operand::Both(..)
+            | Operand::Address { .. }
+            | Operand::Vector(_)
+            | Operand::List(_)
+            | Operand::Coordinates => Err(self.malformed("expected a register or a constant")),
         }
     }
 
@@ -203,7 +209,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Where an argument or a result lies. If in a slot, that is added to `slots`.
-    pub fn carrier(&mut self, operand: &Operand<'_>, slots: &mut Slots) -> Result<Carrier> {
+    pub fn pass_mode(&mut self, operand: &Operand<'_>, slots: &mut Slots) -> Result<PassMode> {
         slots.push(match (operand, operand.as_name()) {
             (&Operand::Constant(Constant::Integer(bits) | Constant::Double(bits)), _) => {
                 self.linker.constant(bits)
@@ -211,13 +217,13 @@ impl Decoder<'_, '_> {
             (&Operand::Constant(Constant::Single(bits)), _) => self.linker.constant(bits.into()),
             (_, Some(name)) => match self.names.find(name) {
                 Some(Binding::Frame { offset, bytes }) => {
-                    return Ok(Carrier::Frame { offset, bytes });
+                    return Ok(PassMode::Frame { offset, bytes });
                 }
                 _ => self.any_register(name)?.0,
             },
             _ => return Err(self.malformed("expected a parameter, a register or a constant")),
         });
-        Ok(Carrier::Slot)
+        Ok(PassMode::Slot)
     }
 
     fn special(&mut self, name: &str, field: Option<&str>) -> Result<Slot> {
@@ -241,7 +247,7 @@ impl Decoder<'_, '_> {
             ("%lanemask_gt", _) => Special::LaneMask([false, false, true]),
             ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", _) => {
                 let time = self.temporary();
-                self.emit(Operation::Clock, &[], &[time]);
+                self.emit(Operation::Value(Value::Clock), &[], &[time]);
                 return Ok(time);
             }
             _ if UNSUPPORTED_SPECIALS.iter().any(|start| name.starts_with(start)) => {

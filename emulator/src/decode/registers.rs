@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use crate::program::{Instruction, Slot};
+use crate::instruction::{Instruction, Slot};
 
 /// Registers below this number are special, and keep their numbers.
 pub const FIRST_VIRTUAL: usize = 32;

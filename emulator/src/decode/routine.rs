@@ -5,9 +5,10 @@ use super::form::Form;
 use super::linker::Linker;
 use super::names::Binding;
 use crate::error::{Error, Result};
+use crate::instruction::{Instruction, PassMode, Pc, Slots};
 use crate::memory::address::PARAMETER_WINDOW;
-use crate::program::{Carrier, Instruction, Pc, Routine, Slots};
-use crate::syntax::body::{Operand, Statement, Written};
+use crate::program::Routine;
+use crate::syntax::body::{Operand, RawInstruction, Statement};
 use crate::syntax::outline::Function;
 use crate::syntax::variable::{Variable, lay_out_parameters};
 use crate::types::{Space, Type};
@@ -39,19 +40,19 @@ impl<'a> Decoder<'_, 'a> {
         }
         self.frame_pointer = Some(self.temporary());
         routine.received.extend(self.frame_pointer);
-        routine.parameters = self.carriers(&function.parameters, &mut routine.received)?;
+        routine.parameters = self.pass_modes(&function.parameters, &mut routine.received)?;
         let mut returned = Slots::new();
-        routine.results = self.carriers(&function.results, &mut returned)?;
+        routine.results = self.pass_modes(&function.results, &mut returned)?;
         self.returned = returned;
         Ok(routine)
     }
 
-    fn carriers(&mut self, variables: &[Variable], slots: &mut Slots) -> Result<Vec<Carrier>> {
-        let carrier = |variable: &Variable| {
+    fn pass_modes(&mut self, variables: &[Variable], slots: &mut Slots) -> Result<Vec<PassMode>> {
+        let mode = |variable: &Variable| {
             self.declare(variable)?;
-            self.carrier(&Operand::named(&variable.name), slots)
+            self.pass_mode(&Operand::named(&variable.name), slots)
         };
-        variables.iter().map(carrier).collect()
+        variables.iter().map(mode).collect()
     }
 
     fn statement(&mut self, line: u32, statement: Statement<'a>) -> Result<()> {
@@ -74,7 +75,7 @@ impl<'a> Decoder<'_, 'a> {
             Statement::Location { point, inlined_at } => {
                 self.location = Some(self.linker.location(point, inlined_at));
             }
-            Statement::Instruction(written) => self.instruction(&written)?,
+            Statement::Instruction(raw) => self.instruction(&raw)?,
         }
         Ok(())
     }
@@ -95,7 +96,9 @@ impl<'a> Decoder<'_, 'a> {
                 space: Space::Shared,
                 address: self.linker.place_shared(variable)?,
             },
-            _ => return Err(Error::unsupported(self.line, "a global variable inside a function")),
+            Space::Generic | Space::Global | Space::Constant => {
+                return Err(Error::unsupported(self.line, "a global variable inside a function"));
+            }
         };
         self.bind(variable, binding)
     }
@@ -108,14 +111,14 @@ impl<'a> Decoder<'_, 'a> {
         }
     }
 
-    fn instruction(&mut self, written: &Written<'a>) -> Result<()> {
+    fn instruction(&mut self, raw: &RawInstruction<'a>) -> Result<()> {
         let start = self.code.len();
-        self.dispatch(&mut Form::new(self.line, written))?;
+        self.dispatch(&mut Form::new(self.line, raw))?;
         let parts = self.code.len() - start;
-        self.linker.grow(parts - 1 + written.operands.len() / 8)?;
+        self.linker.grow(parts - 1 + raw.operands.len() / 8)?;
         self.code[start + parts - 1].is_counted = true;
 
-        let Some((name, is_negated)) = written.guard else { return Ok(()) };
+        let Some((name, is_negated)) = raw.guard else { return Ok(()) };
         let mut guard = self.source(&Operand::named(name), Type::PREDICATE)?;
         let mut guarded = start;
         if self.code[start..start + parts - 1].iter().any(|part| part.outputs.contains(&guard)) {

@@ -2,9 +2,10 @@
 
 use super::decoder::Decoder;
 use super::form::Form;
-use crate::alu::atomic::Update;
+use crate::alu::atomic::AtomicOp;
+use crate::alu::collective::{Aggregate, Shuffle, Vote};
 use crate::error::Result;
-use crate::program::{Barrier, BarrierKind, Collective, Operation, Shuffle, Slots, Vote};
+use crate::instruction::{Barrier, BarrierKind, Collective, Operation, Slots, Value};
 use crate::types::Type;
 
 const U32: Type = Type::U32;
@@ -14,7 +15,7 @@ impl<'a> Decoder<'_, 'a> {
     pub fn barrier(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
         if form.flag("warp") && form.flag("sync") {
             let mask = self.sources(form.exactly::<1>()?, [U32])?;
-            self.emit(Operation::Collective(Collective::Synchronize), &mask, &[]);
+            self.emit(Operation::Collective(Collective::Sync), &mask, &[]);
             return Ok(());
         }
         form.flag("cta");
@@ -24,7 +25,7 @@ impl<'a> Decoder<'_, 'a> {
                 [("popc", BarrierKind::Count), ("and", BarrierKind::All), ("or", BarrierKind::Any)];
             (form.choice(&kinds)?, Some(form.ty(|ty| ty == U32 || ty == Type::PREDICATE)?))
         } else {
-            (form.choice(&[("sync", BarrierKind::Wait), ("arrive", BarrierKind::Arrive)])?, None)
+            (form.choice(&[("sync", BarrierKind::Sync), ("arrive", BarrierKind::Arrive)])?, None)
         };
         let results = usize::from(result.is_some());
         let fewest = 1 + 2 * results;
@@ -50,7 +51,7 @@ impl<'a> Decoder<'_, 'a> {
         let ty = form.ty(|ty| ty.is_integer() && ty.bits >= 32 || ty == Type::PREDICATE)?;
         if form.opcode == "activemask" {
             let output = self.target(&form.exactly::<1>()?[0], U32)?;
-            self.emit(Operation::ActiveMask, &[], &[output]);
+            self.emit(Operation::Value(Value::ActiveMask), &[], &[output]);
             return Ok(());
         }
         // The forms without a mask ended with lockstep execution, at sm_70.
@@ -72,13 +73,17 @@ impl<'a> Decoder<'_, 'a> {
                     ("uni", Vote::Uniform),
                     ("ballot", Vote::Ballot),
                 ])?;
-                (Collective::Vote(vote), ty, &[Type::PREDICATE])
+                (Collective::Aggregate(Aggregate::Vote(vote)), ty, &[Type::PREDICATE])
             }
             "match" => {
-                let kinds = [("any", Collective::MatchAny(ty)), ("all", Collective::MatchAll(ty))];
-                (form.choice(&kinds)?, U32, &[ty])
+                let kinds = [("any", Aggregate::MatchAny(ty)), ("all", Aggregate::MatchAll(ty))];
+                (Collective::Aggregate(form.choice(&kinds)?), U32, &[ty])
             }
-            _ => (Collective::Reduce(form.choice(&Update::NAMED[..6])?, ty), U32, &[U32]),
+            "redux" => {
+                let reduce = Aggregate::Reduce(form.choice(&AtomicOp::NAMED[..6])?, ty);
+                (Collective::Aggregate(reduce), U32, &[U32])
+            }
+            _ => return Err(form.unsupported()),
         };
         let operands = form.count(sources.len() + 2)?;
         let outputs = self.targets(&operands[0], result)?;

@@ -4,6 +4,7 @@
 //! An allocation starts in the middle of its window, and shared variables lie far apart in theirs,
 //! so an access that strays from an object meets no other and is laid to the right one.
 
+use crate::lanes::{Mask, WARP};
 use crate::types::Space;
 
 pub const WINDOW_BITS: u32 = 40;
@@ -15,7 +16,7 @@ pub const FUNCTION_WINDOW: u64 = 4 << WINDOW_BITS;
 pub const FIRST_ALLOCATION: u64 = 16;
 
 /// What fills memory that nothing has written, so that relying on it shows.
-pub const UNWRITTEN: u8 = 0xcd;
+pub const UNINIT: u8 = 0xcd;
 
 /// The start of the window that `address` lies in.
 #[inline]
@@ -30,7 +31,7 @@ impl Space {
         match self {
             Self::Shared => SHARED_WINDOW,
             Self::Local => LOCAL_WINDOW,
-            _ => 0,
+            Self::Register | Self::Generic | Self::Global | Self::Constant | Self::Parameter => 0,
         }
     }
 
@@ -89,4 +90,11 @@ impl Object {
     pub fn address_of(&self, kept_at: usize) -> u64 {
         self.address.wrapping_add(kept_at.wrapping_sub(self.start) as u64)
     }
+}
+
+/// Lanes that access one object, and where in its region each does.
+pub struct Group {
+    pub object: Object,
+    pub lanes: Mask,
+    pub offsets: [usize; WARP],
 }

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::address::{FIRST_ALLOCATION, Object, Region, UNWRITTEN, WINDOW_BITS};
+use super::address::{FIRST_ALLOCATION, Object, Region, UNINIT, WINDOW_BITS};
+use super::init::InitMask;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -14,8 +15,7 @@ const QUARANTINE: usize = 1024;
 #[derive(Default)]
 pub struct Allocation {
     pub bytes: Vec<u8>,
-    /// For each byte. Empty if launches are not checked.
-    pub is_written: Vec<bool>,
+    pub init: InitMask,
     pub name: Option<String>,
     pub is_constant: bool,
     pub is_live: bool,
@@ -24,7 +24,7 @@ pub struct Allocation {
 impl Allocation {
     /// Bytes for the host to write.
     pub fn write(&mut self, range: Range<usize>) -> &mut [u8] {
-        self.is_written.get_mut(range.clone()).unwrap_or_default().fill(true);
+        self.init.set(range.clone());
         &mut self.bytes[range]
     }
 }
@@ -55,15 +55,15 @@ impl GlobalMemory {
         if self.allocations.len() - self.freed.len() >= limits::ALLOCATIONS {
             return Err(Error::over_limit("allocations", limits::ALLOCATIONS));
         }
-        bytes.resize(len, UNWRITTEN);
+        bytes.resize(len, UNINIT);
         let reused = (self.freed.len() > QUARANTINE).then(|| self.freed.pop_front()).flatten();
         let index = reused.unwrap_or_else(|| {
             self.allocations.push(Allocation::default());
             self.allocations.len() - 1
         });
-        let is_written = vec![false; if self.is_checked { len } else { 0 }];
+        let init = InitMask::new(len, self.is_checked);
         self.allocations[index] =
-            Allocation { bytes, is_written, is_live: true, ..Allocation::default() };
+            Allocation { bytes, init, is_live: true, ..Allocation::default() };
         self.used += len;
         Ok(Self::address(index as u32, 0))
     }
@@ -79,10 +79,8 @@ impl GlobalMemory {
 
     pub fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
         let ((target, to), (source, from)) = (self.range(to, len)?, self.range(from, len)?);
-        if self.is_checked {
-            let is_written = self[source].is_written[from.clone()].to_vec();
-            self[target].is_written[to.clone()].copy_from_slice(&is_written);
-        }
+        let init = self[source].init.copy(from.clone());
+        self[target].init.paste(to.clone(), &init);
         match self.allocations.get_disjoint_mut([target as usize, source as usize]) {
             Ok([target, source]) => target.bytes[to].copy_from_slice(&source.bytes[from]),
             Err(_) => self[target].bytes.copy_within(from, to.start),

@@ -1,8 +1,9 @@
 //! The address space, and the memory behind it.
 //!
-//! Layers, lowest first: `value`, `address`, `shared`, `global`.
+//! Layers, lowest first: `value`, `init`, `address`, `shared`, `global`.
 
 pub mod address;
 pub mod global;
+pub mod init;
 pub mod shared;
 pub mod value;

@@ -21,3 +21,8 @@ pub fn write_value(bytes: &mut [u8], value: u64) {
         _ => bytes.copy_from_slice(&value.to_le_bytes()),
     }
 }
+
+/// The number in the first 8 bytes, or in all if there are fewer.
+pub fn read_prefix(bytes: &[u8]) -> u64 {
+    bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}

@@ -38,6 +38,11 @@ impl<'a> Operand<'a> {
         Self::Name { name, field: None, offset: 0 }
     }
 
+    /// The items of a vector, or else the operand alone.
+    pub fn items(&self) -> &[Self] {
+        if let Self::Vector(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// The name, if this is nothing more.
     pub fn as_name(&self) -> Option<&'a str> {
         if let Self::Name { name, field: None, offset: 0 } = *self { Some(name) } else { None }
@@ -46,7 +51,7 @@ impl<'a> Operand<'a> {
 
 /// An instruction as it is written.
 #[derive(Debug)]
-pub struct Written<'a> {
+pub struct RawInstruction<'a> {
     /// The predicate, and whether it is negated.
     pub guard: Option<(&'a str, bool)>,
     pub opcode: &'a str,
@@ -69,7 +74,7 @@ pub enum Statement<'a> {
         point: SourcePoint,
         inlined_at: Option<SourcePoint>,
     },
-    Instruction(Written<'a>),
+    Instruction(RawInstruction<'a>),
 }
 
 impl<'a> Tokens<'a> {
@@ -130,7 +135,7 @@ impl<'a> Tokens<'a> {
         }
         let modifiers = std::iter::from_fn(|| self.dotted()).take(limits::LIST_ITEMS).collect();
         let operands = self.list(";", |tokens| tokens.operand(opcode == "call"))?;
-        Ok(Some(Statement::Instruction(Written { guard, opcode, modifiers, operands })))
+        Ok(Some(Statement::Instruction(RawInstruction { guard, opcode, modifiers, operands })))
     }
 
     fn labelled(&mut self, label: &'a str) -> Result<Option<Statement<'a>>> {

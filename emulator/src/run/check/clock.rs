@@ -178,7 +178,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::run::Random;
+    use crate::run::state::device::Random;
 
     #[test]
     fn clocks_agree_with_dense_vectors() {

@@ -2,19 +2,25 @@
 
 use rustc_hash::FxHashMap;
 
+use super::event::WarpView;
 use crate::error::Result;
 use crate::finding::FindingKind;
+use crate::instruction::{Control, Instruction, Operation};
 use crate::lanes::{self, Mask, WARP};
-use crate::program::{Instruction, Operation};
-use crate::run::block::Block;
-use crate::run::report::Draft;
-use crate::run::step::Step;
-use crate::run::warp::{Path, Warp};
-use crate::run::{Machine, Point};
+use crate::run::report::draft::Draft;
+use crate::run::report::reports::Reports;
+use crate::run::state::block::Block;
+use crate::run::state::machine::Machine;
+use crate::run::state::point::Point;
+use crate::run::state::warp::{Path, Warp};
 
 /// Where the lanes of a warp have last been.
 #[derive(Default)]
-pub struct Trail {
+pub struct Trace(Option<Box<Visits>>);
+
+/// Made at a warp's first write or guarded branch.
+#[derive(Default)]
+struct Visits {
     branches: [Option<Point>; WARP],
     writes: [Option<Point>; WARP],
     /// The lanes that have ever written at each point.
@@ -22,72 +28,89 @@ pub struct Trail {
     absence: Option<Absence>,
 }
 
-/// A meeting that went ahead without a lane of its mask, since that lane had ended.
+/// A collective that went ahead without a lane of its mask, since that lane had ended.
 ///
 /// That is allowed if the lane left for good. If it only went round, to code that the members run
 /// afterwards, a GPU may hold it there until they come, while they wait for it.
 #[derive(Clone, Copy)]
 struct Absence {
-    meeting: Point,
+    collective: Point,
     mask: Mask,
     members: Mask,
     absent: usize,
     last_write: Point,
 }
 
-impl Step<'_, '_> {
+impl Trace {
     #[inline]
-    pub(super) fn follow_trail(
+    pub fn follow(
         &mut self,
+        view: &mut WarpView<'_, '_>,
         instruction: &Instruction,
         lanes: Mask,
         active: Mask,
     ) -> Result<()> {
-        let is_write = matches!(instruction.operation, Operation::Store(_) | Operation::Atomic(..));
-        let is_choice = instruction.guard.is_some()
-            && matches!(
-                instruction.operation,
-                Operation::Branch(_) | Operation::Exit | Operation::Barrier(_)
-            );
-        if !is_write && !is_choice {
-            return Ok(());
+        let point = || view.point(lanes::first(lanes));
+        match &instruction.operation {
+            Operation::Access(access) if access.kind.may_write() => {
+                let point = point();
+                return self.write(view, point, active);
+            }
+            Operation::Control(Control::Branch(_) | Control::Exit) | Operation::Barrier(_) => {
+                if instruction.guard.is_some() {
+                    mark(&mut self.0.get_or_insert_default().branches, lanes, point());
+                }
+            }
+            Operation::Control(
+                Control::IndexedBranch(_) | Control::Call(_) | Control::Return | Control::Trap,
+            )
+            | Operation::Value(_)
+            | Operation::Access(_)
+            | Operation::Fence(_)
+            | Operation::Collective(_)
+            | Operation::Nop => {}
         }
-        let point = self.warp.point(self.pc, lanes::first(lanes));
-        let trail = self.warp.checks.trail.get_or_insert_default();
-        if is_choice {
-            mark(&mut trail.branches, lanes, point);
-            return Ok(());
-        }
-        mark(&mut trail.writes, active, point);
-        *trail.writers.entry(point).or_default() |= active;
+        Ok(())
+    }
+
+    fn write(&mut self, view: &mut WarpView<'_, '_>, point: Point, active: Mask) -> Result<()> {
+        let visits = self.0.get_or_insert_default();
+        mark(&mut visits.writes, active, point);
+        *visits.writers.entry(point).or_default() |= active;
         let rejoins =
             |absence: &mut Absence| absence.last_write == point && absence.members & active != 0;
-        let Some(Absence { meeting, mask, members, absent, .. }) = trail.absence.take_if(rejoins)
+        let Some(Absence { collective, mask, members, absent, .. }) =
+            visits.absence.take_if(rejoins)
         else {
             return Ok(());
         };
         let [member, absent] =
-            [lanes::first(members), absent].map(|lane| self.warp.thread_id(lane));
-        self.machine.report(FindingKind::WarpMask, &[meeting], |_| {
+            [lanes::first(members), absent].map(|lane| view.warp.thread_id(lane));
+        view.report(FindingKind::WarpMask, &[collective], || {
             Draft::new(format!("the mask {mask:#010x} names lanes that branch round the operation: only {members:#010x} run it"))
-                .site(member, meeting, "runs the operation")
+                .site(member, collective, "runs the operation")
                 .site(absent, point, "skips it, and goes on here")
                 .help("move the operation out of the branch, or take the mask from a ballot before the branch")
         })
     }
 
-    pub(super) fn note_meeting(&mut self, path: Path, members: Mask) {
+    /// Notes a lane that the mask of the collective at `path` names in vain.
+    pub fn collective(&mut self, view: &WarpView<'_, '_>, path: Path, members: Mask) {
         let leader = lanes::first(path.lanes);
-        let mask = self.row(self.program.code[path.pc as usize].inputs[0])[leader] as Mask;
-        let meeting = self.warp.point(path.pc, leader);
-        let Some(trail) = &mut self.warp.checks.trail else { return };
+        let mask = view.row(view.instruction(&path).inputs[0])[leader] as Mask;
+        let collective = view.warp.point(path.pc, leader);
+        let Some(visits) = &mut self.0 else { return };
         // If the members have written there too, the lane has only left a loop before them.
         let mut absentees = lanes::each(mask & !members)
-            .filter_map(|lane| Some((lane, trail.writes[lane]?)))
-            .filter(|(_, write)| trail.writers[write] & members == 0);
+            .filter_map(|lane| Some((lane, visits.writes[lane]?)))
+            .filter(|(_, write)| visits.writers[write] & members == 0);
         if let Some((absent, last_write)) = absentees.next() {
-            trail.absence = Some(Absence { meeting, mask, members, absent, last_write });
+            visits.absence = Some(Absence { collective, mask, members, absent, last_write });
         }
+    }
+
+    pub fn last_branch(&self, lane: usize) -> Option<Point> {
+        self.0.as_ref()?.branches[lane]
     }
 }
 
@@ -100,42 +123,48 @@ fn mark(points: &mut [Option<Point>; WARP], lanes: Mask, point: Point) {
     }
 }
 
-impl Block {
-    /// Looks at a barrier that opens because all live threads have come.
-    pub(super) fn find_divergence(&self, machine: &mut Machine<'_>) -> Result<()> {
-        let program = machine.program;
-        let mut waiting = self.warps.iter().flat_map(|warp| {
-            // Without calls, the lanes of a path are all at one point.
-            let lanes = |path: &Path| {
-                if program.callees.is_empty() { 1 << lanes::first(path.lanes) } else { path.lanes }
-            };
-            warp.paths.iter().flat_map(move |path| {
-                lanes::each(lanes(path))
-                    .map(|lane| (warp.thread_id(lane), warp.point(path.pc, lane)))
-            })
-        });
-        let Some((thread, point)) = waiting.next() else { return Ok(()) };
-        let is_aligned = |point: Point| matches!(program.code[point.pc() as usize].operation, Operation::Barrier(barrier) if barrier.is_aligned);
-        let kind = FindingKind::BarrierDivergence;
-        let apart =
-            |&(_, other): &(_, Point)| other != point && (is_aligned(point) || is_aligned(other));
-        if let Some((other, elsewhere)) = waiting.find(apart) {
-            return machine.report(kind, &[point.min(elsewhere), point.max(elsewhere)], |_| {
+/// Looks at a barrier that completes because all live threads have come.
+pub fn check_barrier(
+    machine: &Machine<'_>,
+    reports: &mut Reports<'_>,
+    block: &Block,
+    last_branch: impl Fn(&Warp, usize) -> Option<Point>,
+) -> Result<()> {
+    let program = machine.program;
+    let mut waiting = block.warps.iter().flat_map(|warp| {
+        // Without calls, the lanes of a path are all at one point.
+        let lanes = |path: &Path| {
+            if program.callees.is_empty() { 1 << lanes::first(path.lanes) } else { path.lanes }
+        };
+        warp.paths.iter().flat_map(move |path| {
+            lanes::each(lanes(path)).map(|lane| (warp.thread_id(lane), warp.point(path.pc, lane)))
+        })
+    });
+    let Some((thread, point)) = waiting.next() else { return Ok(()) };
+    let is_aligned = |point: Point| {
+        let barrier = program.code[point.pc() as usize].operation.as_barrier();
+        barrier.is_some_and(|barrier| barrier.is_aligned)
+    };
+    let kind = FindingKind::BarrierDivergence;
+    let apart =
+        |&(_, other): &(_, Point)| other != point && (is_aligned(point) || is_aligned(other));
+    if let Some((other, elsewhere)) = waiting.find(apart) {
+        return reports.report(machine, kind, &[point.min(elsewhere), point.max(elsewhere)], || {
                 Draft::new("threads of a block wait at different barriers")
                     .about(0)
                     .site(thread, point, "waits here")
                     .site(other, elsewhere, "waits here instead")
                     .help("let all threads of the block pass the same barriers: make the branch or the loop's trip count the same for all, and put the test inside")
             });
-        }
+    }
 
-        let ended = |warp: &Warp| warp.lanes & !warp.live;
-        let Some(warp) = self.warps.iter().find(|warp| ended(warp) != 0) else { return Ok(()) };
-        let lane = lanes::first(ended(warp));
-        machine.report(kind, &[point], |machine| {
-            let count: u32 = self.warps.iter().map(|warp| ended(warp).count_ones()).sum();
+    let ended = |warp: &Warp| warp.lanes & !warp.live;
+    let Some(warp) = block.warps.iter().find(|warp| ended(warp) != 0) else { return Ok(()) };
+    let lane = lanes::first(ended(warp));
+    reports.report(machine, kind, &[point], || {
+            let count: u32 = block.warps.iter().map(|warp| ended(warp).count_ones()).sum();
             let threads = machine.launch.block_threads();
-            let branch = warp.checks.trail.as_ref().and_then(|trail| trail.branches[lane]);
+            let branch = last_branch(warp, lane);
             let draft = Draft::new(format!("{count} of a block's {threads} threads end without coming to a barrier"))
                 .about(0)
                 .site(thread, point, "waits here")
@@ -144,5 +173,4 @@ impl Block {
                 draft.site(warp.thread_id(lane), branch, "takes its last branch here, and ends")
             })
         })
-    }
 }

@@ -1,19 +1,22 @@
-//! Finding data races, and their likely cures.
+//! Finding data races, and their likely fixes.
 
-use super::order::{Distance, History};
-use super::shadow::{Manner, Record, Shadow, WORD};
-use crate::alu::atomic::Update;
+use super::event::{WarpAccess, WarpView};
+use super::happens_before::HappensBefore;
+use super::numbering::{Distance, Numbering};
+use super::shadow::{AccessFlags, Record, Shadow, WORD};
+use crate::alu::atomic::AtomicOp;
 use crate::error::Result;
 use crate::finding::FindingKind;
-use crate::lanes::{self, WARP};
-use crate::memory::address::Region;
-use crate::program::{Operation, Order, Program, Scope};
-use crate::run::check::{LaunchChecks, Served};
-use crate::run::report::Draft;
-use crate::run::step::Step;
-use crate::run::{Machine, Point};
+use crate::instruction::{Access, AccessKind, Scope, Semantics};
+use crate::lanes;
+use crate::memory::address::Object;
+use crate::program::Program;
+use crate::run::report::describe;
+use crate::run::report::draft::Draft;
+use crate::run::state::machine::Machine;
+use crate::run::state::point::Point;
 
-struct Race {
+pub struct Race {
     old: Record,
     new: Record,
     /// Of the word, in its region.
@@ -21,122 +24,133 @@ struct Race {
     lacks_only_acquire: bool,
 }
 
-impl Step<'_, '_> {
-    pub(super) fn find_races(&mut self, served: &Served<'_>) -> Result<()> {
-        let Served { access, group, .. } = served;
-        let points: [Point; WARP] = std::array::from_fn(|lane| self.warp.point(self.pc, lane));
-        let LaunchChecks { numbering, joiner, shadows, shadow_bytes } = &mut self.machine.checks;
-        let mut history =
-            History::new(numbering, joiner, &mut self.block_checks.history, self.warp);
-        let (shadow, widest) = match group.object.region {
-            Region::Global(allocation) => (shadows.entry(allocation).or_default(), Scope::Device),
-            _ => (&mut self.block_checks.shadow, Scope::Block),
+/// Records an access in the shadow of its region, which no thread beyond `widest` can reach.
+pub fn detect(
+    view: &WarpView<'_, '_>,
+    order: &mut HappensBefore<'_>,
+    shadow: &mut Shadow,
+    widest: Scope,
+    event: &WarpAccess<'_>,
+) -> Vec<Race> {
+    let WarpAccess { instruction, access, group, .. } = event;
+    // A reduction has no result, so its thread does not learn what was there.
+    let has_result = !instruction.outputs.is_empty();
+    let semantics =
+        access.semantics.map(|given| Semantics { scope: given.scope.min(widest), ..given });
+    let is_device_wide = semantics.is_some_and(|semantics| semantics.scope == Scope::Device);
+    let mut common = AccessFlags::empty();
+    common.set(AccessFlags::READS, access.kind.reads());
+    common.set(AccessFlags::STRONG, semantics.is_some());
+    common.set(AccessFlags::DEVICE_SCOPE, is_device_wide);
+    common.set(AccessFlags::LOCKSTEP, access.is_volatile && widest == Scope::Block);
+
+    let mut races = Vec::new();
+    for lane in lanes::each_from(group.lanes, event.first_lane) {
+        let (offset, writes) = (group.offsets[lane], event.writers >> lane & 1 != 0);
+        let mut flags = common;
+        if writes {
+            flags |= AccessFlags::WRITES;
+            flags.set(
+                AccessFlags::LOCKSTEP,
+                common.contains(AccessFlags::LOCKSTEP) && !order.has_fenced(lane),
+            );
+        }
+        let items = (offset..offset + access.bytes).step_by(access.ty.bytes());
+        if let Some(semantics) = semantics.filter(|_| has_result && !shadow.releases.is_empty()) {
+            let releases = items.clone().filter_map(|item| shadow.releases.get(&item));
+            releases.for_each(|sequence| order.read_from(lane, semantics, sequence));
+        }
+        let new = Record {
+            thread: order.number(lane),
+            time: order.now(),
+            point: view.point(lane),
+            bytes: ((1 << access.bytes.min(WORD)) - 1) << (offset % WORD),
+            flags,
+            has_lost_readers: false,
         };
-        let order = access.order.map(|order| Order { scope: order.scope.min(widest), ..order });
-        let mut common = Manner::empty();
-        common.set(Manner::READS, !served.is_store());
-        common.set(Manner::STRONG, order.is_some());
-        common.set(Manner::DEVICE_SCOPE, order.is_some_and(|order| order.scope == Scope::Device));
-        common.set(Manner::LOCKSTEP, access.is_volatile && widest == Scope::Block);
-
-        let (bytes_before, mut races) = (shadow.bytes(), Vec::new());
-        for lane in lanes::each_from(group.lanes, served.start) {
-            let (offset, writes) = (group.offsets[lane], served.writers >> lane & 1 != 0);
-            let mut manner = common;
-            if writes {
-                manner |= Manner::WRITES;
-                manner.set(
-                    Manner::LOCKSTEP,
-                    common.contains(Manner::LOCKSTEP) && !history.has_fenced(lane),
-                );
-            }
-            let items = (offset..offset + access.bytes).step_by(access.ty.bytes());
-            if let Some(order) = order.filter(|_| served.reads() && !shadow.cargoes.is_empty()) {
-                let cargoes = items.clone().filter_map(|item| shadow.cargoes.get(&item));
-                cargoes.for_each(|cargo| history.receive(lane, order, cargo));
-            }
-            let new = Record {
-                thread: history.number(lane),
-                time: history.now(),
-                point: points[lane],
-                bytes: ((1 << access.bytes.min(WORD)) - 1) << (offset % WORD),
-                manner,
-                has_lost_readers: false,
-            };
-            for word in offset / WORD..(offset + access.bytes).div_ceil(WORD) {
-                shadow.add(&history, lane, word, new, |old| {
-                    let lacks_only_acquire =
-                        races.is_empty() && history.has_seen(old.thread, old.time);
-                    races.push(Race { old, new, offset: word * WORD, lacks_only_acquire });
-                });
-            }
-            if let Some(order) = order.filter(|_| writes) {
-                items.for_each(|item| {
-                    publish(&mut history, shadow, lane, item, order, served.is_store())
-                });
-            }
+        for word in offset / WORD..(offset + access.bytes).div_ceil(WORD) {
+            shadow.add(order, lane, word, new, |old| {
+                let lacks_only_acquire =
+                    races.is_empty() && order.awaits_acquire(old.thread, old.time);
+                races.push(Race { old, new, offset: word * WORD, lacks_only_acquire });
+            });
         }
-        *shadow_bytes = *shadow_bytes + shadow.bytes() - bytes_before;
-
-        // One instruction meets another once, however many words they share.
-        races.dedup_by_key(|race| (race.old.thread, race.old.point, race.new.thread));
-        for race in races {
-            let first_byte = (race.old.bytes & race.new.bytes).trailing_zeros() as usize;
-            let address = group.object.address_of(race.offset + first_byte);
-            let mut points = [race.old.point, race.new.point];
-            points.sort_unstable();
-            let distance = self.machine.checks.numbering.distance(race.old.thread, race.new.thread);
-            let draft = |machine: &Machine<'_>| race.draft(machine, address, distance);
-            self.machine.report_with_reach(
-                FindingKind::DataRace,
-                &points,
-                distance as u8,
-                draft,
-            )?;
+        if let Some(semantics) = semantics.filter(|_| writes) {
+            items.for_each(|item| publish(order, shadow, lane, item, semantics, access.kind));
         }
-        Ok(())
     }
+    // One instruction meets another once, however many words they share.
+    races.dedup_by_key(|race| (race.old.thread, race.old.point, race.new.thread));
+    races
 }
 
 fn publish(
-    history: &mut History<'_>,
+    order: &mut HappensBefore<'_>,
     shadow: &mut Shadow,
     lane: usize,
     offset: usize,
-    order: Order,
-    is_store: bool,
+    semantics: Semantics,
+    kind: AccessKind,
 ) {
-    if is_store && shadow.cargoes.get(&offset).is_some_and(|cargo| !history.continues(lane, cargo))
+    // A read-modify-write continues any sequence.
+    if !kind.reads()
+        && shadow.releases.get(&offset).is_some_and(|sequence| !order.continues(lane, sequence))
     {
-        shadow.cargoes.remove(&offset);
+        shadow.releases.remove(&offset);
     }
-    if order.releases || history.has_fenced(lane) {
-        history.send(lane, order, shadow.cargoes.entry(offset).or_default());
+    if semantics.releases || order.has_fenced(lane) {
+        order.write_to(lane, semantics, shadow.releases.entry(offset).or_default());
     }
 }
 
 impl Race {
-    fn draft(&self, machine: &Machine<'_>, address: u64, distance: Distance) -> Draft {
-        let numbering = &machine.checks.numbering;
+    pub fn report(
+        &self,
+        view: &mut WarpView<'_, '_>,
+        numbering: &Numbering,
+        object: &Object,
+    ) -> Result<()> {
+        let first_byte = (self.old.bytes & self.new.bytes).trailing_zeros() as usize;
+        let address = object.address_of(self.offset + first_byte);
+        let mut points = [self.old.point, self.new.point];
+        points.sort_unstable();
+        let distance = numbering.distance(self.old.thread, self.new.thread);
+        let draft = || self.draft(view.machine, numbering, address, distance);
+        view.reports.report_with_reach(
+            view.machine,
+            FindingKind::DataRace,
+            &points,
+            distance as u8,
+            draft,
+        )
+    }
+
+    fn draft(
+        &self,
+        machine: &Machine<'_>,
+        numbering: &Numbering,
+        address: u64,
+        distance: Distance,
+    ) -> Draft {
         let who = match distance {
             Distance::Grid => "two blocks",
             Distance::Block => "two warps",
-            _ => "two lanes of a warp",
+            Distance::Warp | Distance::Thread => "two lanes of a warp",
         };
-        let message = format!("{who} race on {}", machine.describe_address(address));
-        let draft = Draft::new(message).about(address).help(self.cure(machine.program, distance));
+        let message = format!("{who} race on {}", describe::address(machine, address));
+        let draft = Draft::new(message).about(address).help(self.help(machine.program, distance));
         [self.old, self.new].iter().fold(draft, |draft, record| {
-            let action = machine.describe_access(record.point);
+            let action = describe::access(machine.program, record.point);
             draft.site(numbering.thread_id(record.thread), record.point, action)
         })
     }
 
-    fn cure(&self, program: &Program, distance: Distance) -> String {
-        let both = self.old.manner & self.new.manner;
-        if both.contains(Manner::LOCKSTEP) {
+    fn help(&self, program: &Program, distance: Distance) -> String {
+        let both = self.old.flags & self.new.flags;
+        if both.contains(AccessFlags::LOCKSTEP) {
             return "`volatile` does not keep lanes in step: put a warp barrier between each write and the reads around it, or use shuffles".into();
         }
-        if both.contains(Manner::STRONG) {
+        if both.contains(AccessFlags::STRONG) {
             return "an atomic of block scope is not atomic for other blocks: give both device scope".into();
         }
         if self.lacks_only_acquire {
@@ -151,17 +165,17 @@ impl Race {
         let barrier = match distance {
             Distance::Grid => "split the kernel into two launches: no barrier orders two blocks",
             Distance::Block => "put a block barrier between the two",
-            _ => {
+            Distance::Warp | Distance::Thread => {
                 "put a warp barrier between the two: lanes do not run in lockstep, and shuffles and votes order no memory"
             }
         };
-        if is_one_statement
-            && !program.code.iter().any(|instruction| may_lock(&instruction.operation))
-        {
+        let accesses =
+            || program.code.iter().filter_map(|instruction| instruction.operation.as_access());
+        if is_one_statement && !accesses().any(may_lock) {
             format!(
                 "if threads are meant to update one value together, use an atomic\notherwise give each its own address, or {barrier}"
             )
-        } else if program.code.iter().any(|instruction| may_signal(&instruction.operation)) {
+        } else if accesses().any(may_signal) {
             format!(
                 "if a lock or a flag is meant to order the two, test its logic: the thread that sets it must fence before, and the thread that reads it after\notherwise {barrier}"
             )
@@ -171,13 +185,10 @@ impl Race {
     }
 }
 
-fn may_signal(operation: &Operation) -> bool {
-    match operation {
-        Operation::Load(access) | Operation::Atomic(access, _) => access.order.is_some(),
-        _ => false,
-    }
+fn may_signal(access: &Access) -> bool {
+    access.kind.reads() && access.semantics.is_some()
 }
 
-fn may_lock(operation: &Operation) -> bool {
-    matches!(operation, Operation::Atomic(_, Update::CompareAndSwap | Update::Exchange))
+fn may_lock(access: &Access) -> bool {
+    matches!(access.kind, AccessKind::Atomic(AtomicOp::CompareAndSwap | AtomicOp::Exchange))
 }

@@ -4,15 +4,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::clock::Time;
-use super::order::{Cargo, Distance, History, Number};
-use crate::run::Point;
+use super::happens_before::{HappensBefore, ReleaseSequence};
+use super::numbering::{Distance, ThreadNumber};
+use crate::run::state::point::Point;
 
 pub const WORD: usize = 4;
 const PAGE_WORDS: usize = 64;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Manner: u8 {
+    pub struct AccessFlags: u8 {
         const READS = 1;
         const WRITES = 1 << 1;
         /// Atomic or volatile, among the threads of its block at least.
@@ -25,12 +26,12 @@ bitflags::bitflags! {
 
 #[derive(Clone, Copy)]
 pub struct Record {
-    pub thread: Number,
+    pub thread: ThreadNumber,
     pub time: Time,
     pub point: Point,
     /// The bytes of the word, one bit each.
     pub bytes: u8,
-    pub manner: Manner,
+    pub flags: AccessFlags,
     /// Whether some thread that read this write with a strong access has been forgotten.
     pub has_lost_readers: bool,
 }
@@ -39,15 +40,17 @@ impl Record {
     /// Whether the two may go unordered.
     #[inline]
     fn is_compatible(&self, other: &Self, distance: impl Fn() -> Distance) -> bool {
-        let (either, both) = (self.manner | other.manner, self.manner & other.manner);
-        if self.bytes & other.bytes == 0 || !either.contains(Manner::WRITES) {
+        let (either, both) = (self.flags | other.flags, self.flags & other.flags);
+        if self.bytes & other.bytes == 0 || !either.contains(AccessFlags::WRITES) {
             return true;
         }
-        both.contains(Manner::STRONG)
+        both.contains(AccessFlags::STRONG)
             && match distance() {
-                Distance::Grid => both.contains(Manner::DEVICE_SCOPE),
-                Distance::Warp => !both.contains(Manner::LOCKSTEP) || both.contains(Manner::WRITES),
-                _ => true,
+                Distance::Grid => both.contains(AccessFlags::DEVICE_SCOPE),
+                Distance::Warp => {
+                    !both.contains(AccessFlags::LOCKSTEP) || both.contains(AccessFlags::WRITES)
+                }
+                Distance::Thread | Distance::Block => true,
             }
     }
 }
@@ -60,21 +63,21 @@ type Page = [Word; PAGE_WORDS];
 pub struct Shadow {
     pages: Vec<Option<Box<Page>>>,
     /// By offset.
-    pub cargoes: FxHashMap<usize, Cargo>,
+    pub releases: FxHashMap<usize, ReleaseSequence>,
     record_bytes: usize,
 }
 
 impl Shadow {
     pub fn bytes(&self) -> usize {
-        // A cargo has a small table of its own.
-        self.record_bytes + (self.cargoes.len() * 3 * size_of::<Cargo>())
+        // A release sequence has a small table of its own.
+        self.record_bytes + (self.releases.len() * 3 * size_of::<ReleaseSequence>())
     }
 
     /// Records an access by `lane`, and hands each earlier one that it races with to `race`.
     #[inline]
     pub fn add(
         &mut self,
-        history: &History<'_>,
+        order: &HappensBefore<'_>,
         lane: usize,
         index: usize,
         new: Record,
@@ -87,16 +90,16 @@ impl Shadow {
         let word = &mut page[index % PAGE_WORDS];
         let records = &word[..];
         for (at, old) in records.iter().enumerate() {
-            let distance = || history.numbering.distance(old.thread, new.thread);
+            let distance = || order.numbering.distance(old.thread, new.thread);
             if !old.is_compatible(&new, distance)
-                && !history.comes_after(lane, old.thread, old.time)
-                && !is_observed(history, lane, old, &new, &records[at + 1..])
+                && !order.comes_after(lane, old.thread, old.time)
+                && !is_observed(order, lane, old, &new, &records[at + 1..])
             {
                 race(*old);
             }
         }
         if !word.is_empty() {
-            make_room(history, word, &new);
+            make_room(order, word, &new);
         }
         if word.len() == word.capacity() {
             self.record_bytes += 2 * size_of_val(&word[..]);
@@ -114,29 +117,29 @@ impl Shadow {
 }
 
 /// A strong write also comes before whatever follows a strong read of it. So the block that takes
-/// the last ticket may reset the counter with a plain store.
+/// the last ticket may reset the counter with a weak store.
 fn is_observed(
-    history: &History<'_>,
+    order: &HappensBefore<'_>,
     lane: usize,
     old: &Record,
     new: &Record,
     later: &[Record],
 ) -> bool {
     let observes = |reader: &Record| {
-        reader.manner.contains(Manner::STRONG | Manner::READS)
+        reader.flags.contains(AccessFlags::STRONG | AccessFlags::READS)
             && reader.bytes & old.bytes != 0
-            && history.comes_after(lane, reader.thread, reader.time)
+            && order.comes_after(lane, reader.thread, reader.time)
     };
-    old.manner.contains(Manner::STRONG | Manner::WRITES)
-        && !new.manner.contains(Manner::STRONG)
+    old.flags.contains(AccessFlags::STRONG | AccessFlags::WRITES)
+        && !new.flags.contains(AccessFlags::STRONG)
         && (old.has_lost_readers || later.iter().any(observes))
 }
 
-/// A plain write stands for all that it overwrites. Of accesses like the new one, the latest at
+/// A weak write stands for all that it overwrites. Of accesses like the new one, the latest at
 /// each distance stays, so that a barrier which is too narrow leaves one of them unordered.
 #[inline]
-fn make_room(history: &History<'_>, word: &mut Word, new: &Record) {
-    if new.manner == Manner::WRITES {
+fn make_room(order: &HappensBefore<'_>, word: &mut Word, new: &Record) {
+    if new.flags == AccessFlags::WRITES {
         word.retain(|old| {
             old.bytes &= !new.bytes;
             old.bytes != 0
@@ -146,12 +149,12 @@ fn make_room(history: &History<'_>, word: &mut Word, new: &Record) {
     let mut distances = 1 << Distance::Thread as u8;
     for at in (0..word.len()).rev() {
         let old = &word[at];
-        if old.manner != new.manner || old.bytes != new.bytes {
+        if old.flags != new.flags || old.bytes != new.bytes {
             continue;
         }
-        let distance = 1 << history.numbering.distance(old.thread, new.thread) as u8;
+        let distance = 1 << order.numbering.distance(old.thread, new.thread) as u8;
         if distances & distance != 0 {
-            if distance != 1 && new.manner.contains(Manner::STRONG | Manner::READS) {
+            if distance != 1 && new.flags.contains(AccessFlags::STRONG | AccessFlags::READS) {
                 word[..at].iter_mut().for_each(|earlier| earlier.has_lost_readers = true);
             }
             word.remove(at);

@@ -3,13 +3,16 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::block::Block;
 use super::stuck;
+use super::turn;
 use crate::config::Event;
 use crate::error::Result;
 use crate::lanes::WARP;
 use crate::limits;
-use crate::run::Machine;
+use crate::run::check::event::BlockEvent;
+use crate::run::execute::context::Context;
+use crate::run::state::block::Block;
+use crate::run::state::machine::Machine;
 
 /// Threads that run at once while none waits for a block that has not started.
 const USUAL_THREADS: usize = limits::MULTIPROCESSORS * 2048;
@@ -23,7 +26,9 @@ const FIRST_STALL: u64 = 1 << 22;
 const PROGRESS_INTERVAL: u64 = 1 << 18;
 
 struct Grid<'a> {
-    machine: Machine<'a>,
+    context: Context<'a>,
+    /// The kernel's, for events.
+    name: String,
     resident: Vec<Block>,
     /// The lowest blocks that have not started, and then the others.
     window: Vec<u32>,
@@ -36,10 +41,12 @@ struct Grid<'a> {
     next_progress: u64,
 }
 
-pub fn grid(machine: Machine<'_>) -> Result<()> {
+/// Runs a launch to its end.
+pub fn run(machine: Machine<'_>) -> Result<()> {
     let mut grid = Grid {
         later: 0..machine.launch.blocks() as u32,
-        machine,
+        name: machine.kernel.signature().name(),
+        context: Context::new(machine),
         resident: Vec::new(),
         window: Vec::new(),
         done: 0,
@@ -49,28 +56,29 @@ pub fn grid(machine: Machine<'_>) -> Result<()> {
         next_progress: PROGRESS_INTERVAL,
     };
     let outcome = grid.run();
-    let thread_instructions = grid.machine.thread_instructions;
-    (grid.machine.device.listener)(Event::Ended { thread_instructions });
-    grid.machine.conclude(outcome)
+    let Context { machine, reports, .. } = grid.context;
+    (machine.device.listener)(Event::Ended { thread_instructions: machine.thread_instructions });
+    reports.conclude(outcome)
 }
 
 impl Grid<'_> {
     fn run(&mut self) -> Result<()> {
         let usual = self.room(USUAL_THREADS, limits::RESIDENT_BYTES / 4).clamp(1, USUAL_BLOCKS);
-        while self.done < self.machine.launch.blocks() {
+        while self.done < self.context.machine.launch.blocks() {
             while self.resident.len() < usual && self.start(false)? {}
-            self.resident.shuffle(&mut self.machine.device.random);
+            self.resident.shuffle(&mut self.context.machine.device.random);
             for block in &mut self.resident {
-                block.take_turn(&mut self.machine)?;
+                turn::run(&mut self.context, block)?;
             }
             for block in self.resident.extract_if(.., |block| block.is_done()) {
-                block.finish(&mut self.machine);
+                self.context.notify(&block, BlockEvent::Ended)?;
+                block.finish(&mut self.context.machine);
                 self.done += 1;
             }
             if !self.resident.is_empty() {
                 self.keep_moving()?;
             }
-            if self.machine.clock >= self.next_progress {
+            if self.context.machine.clock >= self.next_progress {
                 self.tell_progress();
             }
         }
@@ -79,8 +87,8 @@ impl Grid<'_> {
 
     /// How many blocks fit.
     fn room(&self, threads: usize, bytes: usize) -> usize {
-        let block_threads = self.machine.launch.block_warps() * WARP;
-        (threads / block_threads).min(bytes / Block::bytes(&self.machine))
+        let block_threads = self.context.machine.launch.block_warps() * WARP;
+        (threads / block_threads).min(bytes / Block::bytes(&self.context.machine))
     }
 
     /// Returns false if all blocks have started.
@@ -92,9 +100,11 @@ impl Grid<'_> {
         let choice = if is_lowest {
             0
         } else {
-            self.machine.device.random.random_range(..self.window.len())
+            self.context.machine.device.random.random_range(..self.window.len())
         };
-        self.resident.push(Block::start(&mut self.machine, self.window.remove(choice))?);
+        let block = Block::start(&mut self.context.machine, self.window.remove(choice))?;
+        self.context.notify(&block, BlockEvent::Started)?;
+        self.resident.push(block);
         Ok(true)
     }
 
@@ -110,21 +120,21 @@ impl Grid<'_> {
 
     /// Helps a kernel that is not getting on, or ends it.
     fn keep_moving(&mut self) -> Result<()> {
-        let Machine { clock, changed_at, ended_at, .. } = self.machine;
+        let Machine { clock, changed_at, ended_at, .. } = self.context.machine;
         let (quiet, stalled) = (clock - changed_at, clock - ended_at);
         if quiet < self.next_watch / 2 {
-            (self.machine.watch, self.next_watch) = (0, FIRST_WATCH);
+            (self.context.machine.watch_period, self.next_watch) = (0, FIRST_WATCH);
         }
         if stalled < self.next_stall / 2 {
             self.next_stall = FIRST_STALL;
         }
-        let device = &self.machine.device;
+        let device = &self.context.machine.device;
         if stalled > device.config.patience.saturating_add(device.memory.used() as u64) {
-            return Err(stuck::runaway(&mut self.machine, &self.resident));
+            return Err(stuck::runaway(&mut self.context, &self.resident));
         }
 
         if stalled >= self.next_stall
-            || self.resident.iter().all(|block| block.has_waited_since(changed_at))
+            || self.resident.iter().all(|block| block.spun_at > changed_at)
         {
             self.next_stall = self.next_stall.max(2 * stalled);
             if self.start_more()? {
@@ -132,20 +142,20 @@ impl Grid<'_> {
             }
         }
         if quiet >= self.next_watch {
-            if stuck::is_stuck(&self.machine, &self.resident) && !self.start_more()? {
+            if stuck::is_stuck(&self.context.machine, &self.resident) && !self.start_more()? {
                 let unstarted = self.window.len() + self.later.len();
-                return Err(stuck::deadlock(&mut self.machine, &self.resident, unstarted));
+                return Err(stuck::deadlock(&mut self.context, &self.resident, unstarted));
             }
             self.periods += 1;
-            (self.machine.watch, self.next_watch) = (self.periods, 2 * quiet);
+            (self.context.machine.watch_period, self.next_watch) = (self.periods, 2 * quiet);
         }
         Ok(())
     }
 
     fn tell_progress(&mut self) {
-        let Machine { device, reports, launch, clock, .. } = &mut self.machine;
+        let Machine { device, launch, clock, .. } = &mut self.context.machine;
         (device.listener)(Event::Progress {
-            kernel: &reports.kernel,
+            kernel: &self.name,
             done: self.done,
             blocks: launch.blocks(),
         });

@@ -5,9 +5,9 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use crate::finding::Line;
+use crate::instruction::Pc;
 use crate::kernel::Kernel;
 use crate::limits;
-use crate::program::Pc;
 
 /// The most frames that one inlined instruction shows.
 const DEPTH: usize = 64;

@@ -2,26 +2,27 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::call::Thread;
-use super::check::WarpChecks;
-use super::stuck::Watch;
+use super::machine::Machine;
+use super::point::{Point, ThreadId};
+use super::thread::Thread;
+use super::watch::Watch;
+use crate::instruction::{Collective, Pc, Slot};
 use crate::lanes::{self, Mask, Row, WARP};
 use crate::launch::coordinates;
 use crate::limits::MULTIPROCESSORS;
-use crate::memory::address::UNWRITTEN;
-use crate::program::{Pc, Program, Slot, Special};
-use crate::run::{Machine, Point, ThreadId};
+use crate::memory::address::UNINIT;
+use crate::program::{Program, Special};
 
 /// What a register holds before it is written, and what a shuffle gets from an absent lane.
-pub const JUNK: u64 = u64::from_le_bytes([UNWRITTEN; 8]);
+pub const UNDEFINED: u64 = u64::from_le_bytes([UNINIT; 8]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Ready,
     /// Waiting for the other lanes that a collective names.
-    Meeting,
+    AtCollective,
     /// At the barrier with this number, waiting for the rest of the warp.
-    Gathering(u8),
+    AtBarrier(u8),
     /// At the barrier with this number, waiting for other warps.
     Arrived(u8),
 }
@@ -34,6 +35,20 @@ pub struct Path {
     pub state: State,
 }
 
+/// The lanes of all these paths.
+#[inline]
+pub fn lanes_of(paths: &[Path]) -> Mask {
+    paths.iter().fold(0, |lanes, path| lanes | path.lanes)
+}
+
+/// A collective that lanes wait at.
+pub struct Rendezvous {
+    pub collective: Collective,
+    pub mask: Mask,
+    /// The lanes that wait at an equal collective, with the same mask.
+    pub arrived: Mask,
+}
+
 pub struct Warp {
     pub block: u32,
     pub index: u32,
@@ -44,19 +59,18 @@ pub struct Warp {
     pub lanes: Mask,
     /// The lanes that have not ended.
     pub live: Mask,
-    /// The lanes that, since they last looped back, looked at memory that others may change.
+    /// The lanes that, since they last looped back, read memory that others may change.
     pub polled: Mask,
     /// Empty if the kernel has neither local memory nor calls.
     pub threads: Vec<Thread>,
     pub watch: Option<Box<Watch>>,
-    pub checks: WarpChecks,
 }
 
 impl Warp {
     pub fn new(machine: &Machine<'_>, block: u32, index: u32) -> Self {
         let (program, first_thread) = (machine.program, index as usize * WARP);
         let live = lanes::such_that(|lane| first_thread + lane < machine.launch.block_threads());
-        let mut registers = vec![[JUNK; WARP]; program.registers];
+        let mut registers = vec![[UNDEFINED; WARP]; program.registers];
         for (row, &special) in registers.iter_mut().zip(&program.specials) {
             *row = std::array::from_fn(|lane| {
                 special_value(machine, special, block, first_thread + lane).into()
@@ -74,7 +88,6 @@ impl Warp {
             polled: 0,
             threads: (0..stacks).map(|_| Thread::new(kernel.frame_bytes)).collect(),
             watch: None,
-            checks: WarpChecks::default(),
         }
     }
 
@@ -114,6 +127,25 @@ impl Warp {
             .iter()
             .find(|path| path.lanes >> lane & 1 != 0)
             .expect("a live lane is on a path")
+    }
+
+    /// What a lane in [`State::AtCollective`] waits for.
+    pub fn rendezvous(&self, program: &Program, lane: usize) -> Rendezvous {
+        let at = |path: &Path| {
+            let instruction = &program.code[path.pc as usize];
+            let collective = instruction.operation.as_collective();
+            (collective.expect("the path waits at one"), self.row(program, instruction.inputs[0]))
+        };
+        let (collective, masks) = at(&self.path_of(lane));
+        let mask = masks[lane] as Mask;
+        let waiting = self.paths.iter().filter(|path| path.state == State::AtCollective);
+        let arrived = waiting.map(|path| match at(path) {
+            (other, masks) if other == collective => {
+                path.lanes & lanes::such_that(|lane| masks[lane] as Mask == mask)
+            }
+            _ => 0,
+        });
+        Rendezvous { collective, mask, arrived: arrived.sum() }
     }
 
     /// Puts lanes on a path, with any that are there already.

@@ -1,0 +1,33 @@
+//! Which bytes have been written.
+
+use std::ops::Range;
+
+/// A flag for each byte of a region. An unchecked emulator keeps none, and takes all as written.
+#[derive(Default)]
+pub struct InitMask(Vec<bool>);
+
+impl InitMask {
+    /// For `len` uninitialised bytes.
+    pub fn new(len: usize, is_checked: bool) -> Self {
+        Self(vec![false; if is_checked { len } else { 0 }])
+    }
+
+    #[inline]
+    pub fn is_init(&self, range: Range<usize>) -> bool {
+        !self.0.get(range).unwrap_or_default().contains(&false)
+    }
+
+    #[inline]
+    pub fn set(&mut self, range: Range<usize>) {
+        self.0.get_mut(range).unwrap_or_default().fill(true);
+    }
+
+    /// The flags of `range`, for [`paste`](Self::paste).
+    pub fn copy(&self, range: Range<usize>) -> Self {
+        Self(self.0.get(range).unwrap_or_default().to_vec())
+    }
+
+    pub fn paste(&mut self, range: Range<usize>, copied: &Self) {
+        self.0.get_mut(range).unwrap_or_default().copy_from_slice(&copied.0);
+    }
+}

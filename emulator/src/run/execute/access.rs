@@ -1,0 +1,214 @@
+//! Loads, stores and atomics.
+
+use rand::RngExt;
+
+use super::fault;
+use super::spin;
+use super::step::Step;
+use crate::alu::atomic::AtomicOp;
+use crate::error::Result;
+use crate::instruction::{Access, AccessKind, Instruction};
+use crate::lanes::{self, Mask, Row, WARP};
+use crate::memory::address::{Group, Region};
+use crate::memory::init::InitMask;
+use crate::memory::value::{read_value, write_value};
+use crate::run::check::event::{WarpAccess, WarpEvent};
+
+pub fn execute(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    active: Mask,
+) -> Result<()> {
+    match access.kind {
+        AccessKind::Load => load(step, instruction, access, active),
+        AccessKind::Store => store(step, instruction, access, active),
+        AccessKind::Atomic(operation) => atomic(step, instruction, access, operation, active),
+    }
+}
+
+fn load(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    active: Mask,
+) -> Result<()> {
+    let (ty, size) = (access.ty, access.ty.bytes());
+    for_each_group(step, instruction, access, active, |step, group| {
+        for (item, &output) in instruction.outputs.iter().enumerate() {
+            let mut values = [0; WARP];
+            let bytes = step.region(group.object.region, lanes::first(group.lanes));
+            for lane in lanes::each(group.lanes) {
+                values[lane] =
+                    ty.extend(read_value(&bytes[group.offsets[lane] + item * size..][..size]));
+            }
+            step.write(output, &values, group.lanes);
+        }
+        if access.semantics.is_some() {
+            spin::poll(step, group, group.lanes);
+        }
+        finish(step, instruction, access, group, 0, 0)
+    })
+}
+
+fn store(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    active: Mask,
+) -> Result<()> {
+    let (ty, size) = (access.ty, access.ty.bytes());
+    for_each_group(step, instruction, access, active, |step, group| {
+        let (start, mut has_changed) = (pick_first_lane(step), false);
+        for (item, &input) in instruction.inputs[1..].iter().enumerate() {
+            let values = *step.row(input);
+            let bytes = step.region(group.object.region, lanes::first(group.lanes));
+            for lane in lanes::each_from(group.lanes, start) {
+                let target = &mut bytes[group.offsets[lane] + item * size..][..size];
+                has_changed |= read_value(target) != ty.truncate(values[lane]);
+                write_value(target, values[lane]);
+            }
+        }
+        note_change(step, group, has_changed);
+        finish(step, instruction, access, group, start, group.lanes)
+    })
+}
+
+fn atomic(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    operation: AtomicOp,
+    active: Mask,
+) -> Result<()> {
+    let (operands, swapped) = (*step.row(instruction.inputs[1]), *step.row(instruction.inputs[2]));
+    for_each_group(step, instruction, access, active, |step, group| {
+        let (start, in_shared) = (pick_first_lane(step), group.object.region == Region::Shared);
+        let (mut olds, mut writers, mut changed) = ([0; WARP], 0, 0);
+        let bytes = step.region(group.object.region, lanes::first(group.lanes));
+        for lane in lanes::each_from(group.lanes, start) {
+            let target = &mut bytes[group.offsets[lane]..][..access.bytes];
+            olds[lane] = read_value(target);
+            if let Some(new) =
+                operation.apply(access.ty, in_shared, [olds[lane], operands[lane], swapped[lane]])
+            {
+                write_value(target, new);
+                writers |= 1 << lane;
+                changed |= Mask::from(new != olds[lane]) << lane;
+            }
+        }
+        note_change(step, group, changed != 0);
+        if let Some(&output) = instruction.outputs.first() {
+            step.write(output, &olds, group.lanes);
+            spin::poll(step, group, group.lanes & !changed);
+        }
+        finish(step, instruction, access, group, start, writers)
+    })
+}
+
+/// Brings the init mask up to date with the bytes, and only then tells the checker, which may end
+/// the launch: global memory outlasts it.
+#[inline]
+fn finish(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    group: &Group,
+    first_lane: u32,
+    writers: Mask,
+) -> Result<()> {
+    if !step.is_checked() {
+        return Ok(());
+    }
+    let init = match group.object.region {
+        Region::Global(allocation) => Some(&mut step.machine.device.memory[allocation].init),
+        Region::Shared => Some(&mut step.shared.init),
+        Region::Local | Region::Parameter => None,
+    };
+    let uninit = init.map(|init| update_init(init, access, group, writers)).unwrap_or_default();
+    step.notify(WarpEvent::Access(&WarpAccess {
+        instruction,
+        access,
+        group,
+        first_lane,
+        writers,
+        uninit,
+    }))
+}
+
+/// Marks what `writers` wrote. Returns the lanes that first read uninitialised bytes, by item.
+fn update_init(
+    init: &mut InitMask,
+    access: &Access,
+    group: &Group,
+    writers: Mask,
+) -> [Mask; Access::MOST_ITEMS] {
+    let (size, mut uninit) = (access.ty.bytes(), [0; Access::MOST_ITEMS]);
+    if access.kind.reads() {
+        for (item, uninit) in uninit[..access.bytes / size].iter_mut().enumerate() {
+            for lane in lanes::each(group.lanes) {
+                let start = group.offsets[lane] + item * size;
+                *uninit |= Mask::from(!init.is_init(start..start + size)) << lane;
+            }
+        }
+    }
+    for start in lanes::each(writers).map(|lane| group.offsets[lane]) {
+        init.set(start..start + access.bytes);
+    }
+    uninit
+}
+
+/// Nothing promises the order in which the lanes of one instruction reach memory.
+fn pick_first_lane(step: &mut Step<'_, '_>) -> u32 {
+    step.machine.device.random.random_range(..WARP as u32)
+}
+
+fn note_change(step: &mut Step<'_, '_>, group: &Group, has_changed: bool) {
+    if has_changed && group.object.region != Region::Local {
+        step.machine.changed_at = step.machine.clock;
+    }
+}
+
+/// Sorts lanes by the object that they access, and reports those that fault.
+#[inline]
+fn for_each_group(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    access: &Access,
+    mut pending: Mask,
+    mut perform: impl FnMut(&mut Step<'_, '_>, &Group) -> Result<()>,
+) -> Result<()> {
+    let bases = step.row(instruction.inputs[0]);
+    let addresses: Row = std::array::from_fn(|lane| {
+        access.space.to_generic(bases[lane].wrapping_add(access.offset))
+    });
+    let is_aligned = |address: u64| address & (access.bytes as u64 - 1) == 0;
+    while pending != 0 {
+        let leader = lanes::first(pending);
+        let object = step.object_near(addresses[leader], leader).filter(|object| {
+            let is_inside = object.find(addresses[leader], access.bytes).is_some();
+            is_inside
+                && is_aligned(addresses[leader])
+                && fault::forbids(step.machine, access, object).is_none()
+        });
+        let Some(object) = object else {
+            fault::report(step, access, addresses[leader], leader)?;
+            // Zeros are the least likely to lead the thread into more trouble.
+            instruction.outputs.iter().for_each(|&slot| step.write(slot, &[0; WARP], 1 << leader));
+            pending &= pending - 1;
+            continue;
+        };
+        let mut group = Group { object, lanes: 0, offsets: [0; WARP] };
+        // Each lane has its own stack.
+        for lane in lanes::each(if object.region == Region::Local { 1 << leader } else { pending })
+        {
+            if let Some(offset) = object.find(addresses[lane], access.bytes) {
+                group.offsets[lane] = offset;
+                group.lanes |= Mask::from(is_aligned(addresses[lane])) << lane;
+            }
+        }
+        pending &= !group.lanes;
+        perform(step, &group)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! A warp that is running, with everything that it can reach.
+
+use super::context::Context;
+use crate::error::{Error, Result};
+use crate::finding::FindingKind;
+use crate::instruction::{Pc, Slot};
+use crate::lanes::{self, Mask, Row};
+use crate::memory::address::{LOCAL_WINDOW, Object, PARAMETER_WINDOW, Region};
+use crate::program::Program;
+use crate::run::check::checker::WarpChecker;
+use crate::run::check::event::{WarpEvent, WarpView};
+use crate::run::report::draft::Draft;
+use crate::run::report::reports::Reports;
+use crate::run::state::block::{Block, SharedMemory};
+use crate::run::state::machine::Machine;
+use crate::run::state::warp::Warp;
+use crate::types::Space;
+
+pub struct Step<'s, 'a> {
+    pub machine: &'s mut Machine<'a>,
+    pub program: &'a Program,
+    pub shared: &'s mut SharedMemory,
+    pub warp: &'s mut Warp,
+    pub reports: &'s mut Reports<'a>,
+    checker: Option<WarpChecker<'s>>,
+    /// The instruction that is executing.
+    pub pc: Pc,
+    /// Lanes that have looped back after a poll, and so seem to wait for memory to change.
+    pub spinning: Mask,
+}
+
+impl<'s, 'a> Step<'s, 'a> {
+    pub fn new(context: &'s mut Context<'a>, block: &'s mut Block, warp: usize) -> Self {
+        let (Context { machine, reports, checker }, warp) = (context, &mut block.warps[warp]);
+        let checker = checker.as_mut().map(|checker| checker.warp(warp));
+        Self {
+            program: machine.program,
+            machine,
+            shared: &mut block.shared,
+            warp,
+            reports,
+            checker,
+            pc: 0,
+            spinning: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_checked(&self) -> bool {
+        self.checker.is_some()
+    }
+
+    /// Tells the checker, if there is one.
+    #[inline(always)]
+    pub fn notify(&mut self, event: WarpEvent<'_>) -> Result<()> {
+        let Self { machine, warp, reports, checker: Some(checker), pc, .. } = self else {
+            return Ok(());
+        };
+        checker.observe(&mut WarpView { machine, warp, pc: *pc, reports }, event)
+    }
+
+    #[inline]
+    pub fn row(&self, slot: Slot) -> &Row {
+        self.warp.row(self.program, slot)
+    }
+
+    #[inline]
+    pub fn write(&mut self, slot: Slot, values: &Row, lanes: Mask) {
+        lanes::blend(&mut self.warp.registers[slot.index()], values, lanes);
+    }
+
+    /// The object that a generic address lies in, or has strayed from.
+    #[inline]
+    pub fn object_near(&self, address: u64, lane: usize) -> Option<Object> {
+        let whole = |region, address, len| Object { region, address, start: 0, len };
+        match Space::of(address) {
+            Space::Shared => self.machine.shared.variable_near(address).map(|(object, _)| object),
+            Space::Local => {
+                Some(whole(Region::Local, LOCAL_WINDOW, self.warp.threads.get(lane)?.stack.len()))
+            }
+            Space::Parameter => {
+                Some(whole(Region::Parameter, PARAMETER_WINDOW, self.machine.parameters.len()))
+            }
+            Space::Global | Space::Constant | Space::Generic | Space::Register => {
+                let memory = &self.machine.device.memory;
+                memory.allocation_near(address).map(|allocation| memory.object(allocation))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn region(&mut self, region: Region, lane: usize) -> &mut [u8] {
+        match region {
+            Region::Global(allocation) => &mut self.machine.device.memory[allocation].bytes,
+            Region::Shared => &mut self.shared.bytes,
+            Region::Local => &mut self.warp.threads[lane].stack,
+            Region::Parameter => &mut self.machine.parameters,
+        }
+    }
+
+    /// Ends the launch at the first of `lanes`.
+    pub fn trap(&mut self, lanes: Mask, message: &str, action: &str) -> Error {
+        let lane = lanes::first(lanes);
+        let draft = Draft::new(message).site(
+            self.warp.thread_id(lane),
+            self.warp.point(self.pc, lane),
+            action,
+        );
+        self.reports.stop(self.machine, FindingKind::Trap, draft)
+    }
+}

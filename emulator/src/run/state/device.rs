@@ -1,0 +1,16 @@
+//! What outlasts a launch.
+
+use crate::config::{Config, Listener};
+use crate::memory::global::GlobalMemory;
+
+/// The source of every choice in a schedule.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// A launch may end at any instruction, so no instruction leaves this half updated. All else that
+/// a launch keeps, the checker's shadow memory included, is dropped with it.
+pub struct Device {
+    pub config: Config,
+    pub memory: GlobalMemory,
+    pub random: Random,
+    pub listener: Listener,
+}

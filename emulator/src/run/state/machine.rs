@@ -1,0 +1,72 @@
+//! What all blocks of a launch share.
+
+use super::device::Device;
+use super::point::Contexts;
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::launch::Launch;
+use crate::limits;
+use crate::memory::shared::SharedLayout;
+use crate::program::Program;
+
+pub struct Machine<'a> {
+    pub device: &'a mut Device,
+    pub kernel: &'a Kernel,
+    pub program: &'a Program,
+    pub launch: Launch,
+    pub arguments: &'a [&'a [u8]],
+    pub parameters: Vec<u8>,
+    pub shared: SharedLayout,
+    pub contexts: Contexts,
+    /// Rises with the work done: by one for most instructions of a warp.
+    pub clock: u64,
+    /// When shared or global memory last changed, or a thread started or ended.
+    pub changed_at: u64,
+    /// When a thread last ended.
+    pub ended_at: u64,
+    /// Counts the periods in which nothing changes and threads are watched. 0 outside them.
+    pub watch_period: u64,
+    pub thread_instructions: u64,
+    resident_bytes: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(
+        device: &'a mut Device,
+        kernel: &'a Kernel,
+        launch: Launch,
+        arguments: &'a [&'a [u8]],
+    ) -> Result<Self> {
+        Ok(Self {
+            device,
+            kernel,
+            program: &kernel.program,
+            launch,
+            arguments,
+            parameters: kernel.pack(arguments)?,
+            shared: kernel.program.shared.with_dynamic_bytes(launch.shared_bytes),
+            contexts: Contexts::default(),
+            clock: 0,
+            changed_at: 0,
+            ended_at: 0,
+            watch_period: 0,
+            thread_instructions: 0,
+            resident_bytes: 0,
+        })
+    }
+
+    /// Counts memory that a running block takes.
+    pub fn occupy(&mut self, bytes: usize) -> Result<()> {
+        self.resident_bytes += bytes;
+        if self.resident_bytes > limits::RESIDENT_BYTES {
+            let what = "bytes of registers and local memory in running blocks";
+            return Err(Error::over_limit(what, limits::RESIDENT_BYTES));
+        }
+        Ok(())
+    }
+
+    /// The reverse of [`occupy`](Self::occupy).
+    pub fn vacate(&mut self, bytes: usize) {
+        self.resident_bytes -= bytes;
+    }
+}
