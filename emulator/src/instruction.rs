@@ -180,7 +180,7 @@ impl Access {
     pub const MOST_ITEMS: usize = 8;
 }
 
-/// An operation for which lanes of a warp wait for each other. Equal ones pair up, wherever they are.
+/// An operation for which lanes of a warp wait for each other. Equal ones meet, wherever they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collective {
     /// `bar.warp.sync`

@@ -30,7 +30,7 @@ pub enum Aggregate {
 }
 
 impl Shuffle {
-    /// The lane that `lane` reads from, or `None` if that is out of range and it keeps its own value.
+    /// The lane that `lane` reads from. `None` if that is out of range: it keeps its own value.
     #[inline]
     pub fn source_lane(self, lane: usize, operand: u64, bounds: u64) -> Option<usize> {
         let [lane, operand, clamp, segment] =

@@ -53,8 +53,7 @@ impl Trace {
         let point = || view.point(lanes::first(lanes));
         match &instruction.operation {
             Operation::Access(access) if access.kind.may_write() => {
-                let point = point();
-                return self.write(view, point, active);
+                return self.write(view, point(), active);
             }
             Operation::Control(Control::Branch(_) | Control::Exit) | Operation::Barrier(_) => {
                 if instruction.guard.is_some() {
@@ -149,28 +148,30 @@ pub fn check_barrier(
     let apart =
         |&(_, other): &(_, Point)| other != point && (is_aligned(point) || is_aligned(other));
     if let Some((other, elsewhere)) = waiting.find(apart) {
-        return reports.report(machine, kind, &[point.min(elsewhere), point.max(elsewhere)], || {
-                Draft::new("threads of a block wait at different barriers")
-                    .about(0)
-                    .site(thread, point, "waits here")
-                    .site(other, elsewhere, "waits here instead")
-                    .help("let all threads of the block pass the same barriers: make the branch or the loop's trip count the same for all, and put the test inside")
-            });
+        let points = [point.min(elsewhere), point.max(elsewhere)];
+        return reports.report(machine, kind, &points, || {
+            Draft::new("threads of a block wait at different barriers")
+                .about(0)
+                .site(thread, point, "waits here")
+                .site(other, elsewhere, "waits here instead")
+                .help("let all threads of the block pass the same barriers: make the branch or the loop's trip count the same for all, and put the test inside")
+        });
     }
 
     let ended = |warp: &Warp| warp.lanes & !warp.live;
     let Some(warp) = block.warps.iter().find(|warp| ended(warp) != 0) else { return Ok(()) };
     let lane = lanes::first(ended(warp));
     reports.report(machine, kind, &[point], || {
-            let count: u32 = block.warps.iter().map(|warp| ended(warp).count_ones()).sum();
-            let threads = machine.launch.block_threads();
-            let branch = last_branch(warp, lane);
-            let draft = Draft::new(format!("{count} of a block's {threads} threads end without coming to a barrier"))
+        let count: u32 = block.warps.iter().map(|warp| ended(warp).count_ones()).sum();
+        let threads = machine.launch.block_threads();
+        let branch = last_branch(warp, lane);
+        let draft =
+            Draft::new(format!("{count} of a block's {threads} threads end without coming to a barrier"))
                 .about(0)
                 .site(thread, point, "waits here")
                 .help("let every thread come to the barrier, and guard the work around it instead\nGPUs since Volta let the others go on, but CUDA C++ does not promise it");
-            branch.into_iter().fold(draft, |draft, branch| {
-                draft.site(warp.thread_id(lane), branch, "takes its last branch here, and ends")
-            })
+        branch.into_iter().fold(draft, |draft, branch| {
+            draft.site(warp.thread_id(lane), branch, "takes its last branch here, and ends")
         })
+    })
 }

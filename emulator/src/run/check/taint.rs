@@ -1,7 +1,7 @@
 //! Undefined values: from uninitialised memory, or from a lane that is not there.
 //!
-//! Compilers and libraries fetch such values and then discard them. So they taint the registers that
-//! they reach, and are reported when one is stored, or steers a branch or an address.
+//! Compilers and libraries fetch such values and then discard them. So they taint the registers
+//! that they reach, and are reported when one is stored, or steers a branch or an address.
 
 use std::rc::Rc;
 
@@ -235,16 +235,17 @@ fn report(view: &mut WarpView<'_, '_>, taint: Taint, action: Option<&str>) -> Re
         if origin.is_shuffle { FindingKind::WarpMask } else { FindingKind::UninitializedRead };
     let machine = view.machine;
     view.report(kind, &[origin.point], || {
-            let draft = if origin.is_shuffle {
-                Draft::new(format!("lane {fetcher} shuffles from lane {source}, which takes no part"))
-                    .site(fetching, origin.point, "gets an undefined value")
-                    .help(format!("let all {WARP} lanes run the shuffle, with a neutral value where they have none, or leave out what comes from absent lanes"))
-            } else {
-                Draft::new(format!("a read of {}, which nothing has written", describe::address(machine, source)))
-                    .about(source)
-                    .site(fetching, origin.point, describe::access(machine.program, origin.point))
-                    .help("write it first, or keep the read to the part that is written: neither shared memory nor a new buffer starts as zeros")
-            };
-            action.into_iter().fold(draft, |draft, action| draft.site(using, point, action))
-        })
+        let draft = if origin.is_shuffle {
+            Draft::new(format!("lane {fetcher} shuffles from lane {source}, which takes no part"))
+                .site(fetching, origin.point, "gets an undefined value")
+                .help(format!("let all {WARP} lanes run the shuffle, with a neutral value where they have none, or leave out what comes from absent lanes"))
+        } else {
+            let place = describe::address(machine, source);
+            Draft::new(format!("a read of {place}, which nothing has written"))
+                .about(source)
+                .site(fetching, origin.point, describe::access(machine.program, origin.point))
+                .help("write it first, or keep the read to the part that is written: neither shared memory nor a new buffer starts as zeros")
+        };
+        action.into_iter().fold(draft, |draft, action| draft.site(using, point, action))
+    })
 }

@@ -21,11 +21,8 @@ pub fn arrive(
     if mask & step.warp.live == active
         && lanes::each(active).all(|lane| masks[lane] as Mask == mask)
     {
-        complete(
-            step,
-            collective,
-            &[Path { pc: step.pc, lanes: active, state: State::AtCollective }],
-        )?;
+        let path = Path { pc: step.pc, lanes: active, state: State::AtCollective };
+        complete(step, collective, &[path])?;
         return Ok(true);
     }
     let outsiders = active & lanes::such_that(|lane| masks[lane] >> lane & 1 == 0);
@@ -33,10 +30,10 @@ pub fn arrive(
         let mask = step.row(instruction.inputs[0])[lane] as Mask;
         let (thread, point) = (step.warp.thread_id(lane), step.warp.point(step.pc, lane));
         step.reports.report(step.machine, FindingKind::WarpMask, &[point], || {
-                Draft::new(format!("lane {lane} runs a warp operation whose mask, {mask:#010x}, leaves it out"))
-                    .site(thread, point, "is not in its own mask")
-                    .help("name every lane that runs the operation in the mask, or keep the others out with a branch")
-            })?;
+            Draft::new(format!("lane {lane} runs a warp operation whose mask, {mask:#010x}, leaves it out"))
+                .site(thread, point, "is not in its own mask")
+                .help("name every lane that runs the operation in the mask, or keep the others out with a branch")
+        })?;
     }
     step.warp.park(step.pc + 1, outsiders, State::Ready);
     step.warp.park(step.pc, active & !outsiders, State::AtCollective);
