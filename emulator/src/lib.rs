@@ -26,28 +26,41 @@
 //! ```
 
 #![forbid(unsafe_code)]
+// A new instruction must fail to compile wherever it is not yet handled.
+#![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
+// Layers, lowest first: `limits`, `lanes`, `types`, `demangle`, `config`, `launch`, `finding`,
+// `render`, `error`, `syntax`, `alu`, `memory`, `instruction`, `program`, `signature`, `loaded`,
+// `decode`, `kernel`, `module`, `run`, `emulator`. A module imports only from those before it, and
+// from the file that defines the item.
 mod alu;
+mod config;
 mod decode;
+mod demangle;
 mod emulator;
 mod error;
 mod finding;
+mod instruction;
 mod kernel;
 mod lanes;
+mod launch;
 pub mod limits;
+mod loaded;
 mod memory;
 mod module;
 mod program;
 mod render;
 mod run;
 mod signature;
-mod source;
+#[expect(clippy::wildcard_enum_match_arm, reason = "a parser refuses all other tokens alike")]
 mod syntax;
 mod types;
 
-pub use emulator::{Config, Emulator, Event};
+pub use config::{Config, Event};
+pub use emulator::Emulator;
 pub use error::{Error, Result};
 pub use finding::{Finding, FindingKind, Line, Site};
-pub use kernel::{Kernel, Launch};
+pub use kernel::Kernel;
+pub use launch::Launch;
 pub use module::Module;
 pub use signature::{ArgumentType, Parameter, Signature, Signatures};

@@ -1,12 +1,13 @@
 //! Integer, bit and predicate arithmetic.
 
+use super::decoder::Decoder;
 use super::form::Form;
-use super::routine::Decoder;
-use crate::Result;
 use crate::alu::integer::{
     self, PERMUTE_MODES, join, low_bits, multiply_24, multiply_high, shift_count,
 };
-use crate::syntax::{Constant, Operand};
+use crate::error::Result;
+use crate::syntax::body::Operand;
+use crate::syntax::constant::Constant;
 use crate::types::Type;
 
 const U32: Type = Type::U32;
@@ -58,7 +59,8 @@ impl<'a> Decoder<'_, 'a> {
                 let byte = form.ty(|ty| ty.is_integer() && ty.bits == 32)?.with_bits(8);
                 let (part, skipped) = match form.opcode {
                     "dp4a" => (ty.with_bits(8), 0),
-                    _ => (ty.with_bits(16), form.choice(&[("lo", 0), ("hi", 16)])?),
+                    "dp2a" => (ty.with_bits(16), form.choice(&[("lo", 0), ("hi", 16)])?),
+                    _ => return Err(form.unsupported()),
                 };
                 self.compute(form, ty, [ty; 3], move |[a, b, c]| {
                     integer::dot_product(part, byte, [a, b >> skipped, c])

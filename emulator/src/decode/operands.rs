@@ -1,12 +1,15 @@
 //! Turning operands into slots.
 
+use super::decoder::Decoder;
+use super::form::Form;
 use super::names::Binding;
-use super::routine::Decoder;
-use crate::module::Symbol;
-use crate::program::{Carrier, Operation, Slot, Slots, Special};
-use crate::syntax::{Constant, Operand};
+use crate::error::{Error, Result};
+use crate::instruction::{Operation, PassMode, Slot, Slots, Value};
+use crate::loaded::Symbol;
+use crate::program::Special;
+use crate::syntax::body::Operand;
+use crate::syntax::constant::Constant;
 use crate::types::{Space, Type};
-use crate::{Error, Result};
 
 /// How a register's width must compare with the instruction's type.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +20,21 @@ pub enum Width {
 }
 
 impl Decoder<'_, '_> {
+    /// Decodes an instruction whose operands are a result of type `result`, then the `sources`.
+    pub fn compute<const N: usize>(
+        &mut self,
+        form: &Form<'_, '_>,
+        result: Type,
+        sources: [Type; N],
+        function: impl Fn([u64; N]) -> u64 + Send + Sync + 'static,
+    ) -> Result<()> {
+        let operands = form.count(N + 1)?;
+        let (output, inputs) =
+            (self.target(&operands[0], result)?, self.sources(&operands[1..], sources)?);
+        self.assign(output, inputs, function);
+        Ok(())
+    }
+
     pub fn source(&mut self, operand: &Operand<'_>, ty: Type) -> Result<Slot> {
         self.source_of_width(operand, ty, Width::Exact)
     }
@@ -61,7 +79,12 @@ impl Decoder<'_, '_> {
                 }
                 _ => self.special(name, field),
             },
-            _ => Err(self.malformed("expected a register or a constant")),
+            Operand::Not(_)
+            | Operand::Both(..)
+            | Operand::Address { .. }
+            | Operand::Vector(_)
+            | Operand::List(_)
+            | Operand::Coordinates => Err(self.malformed("expected a register or a constant")),
         }
     }
 
@@ -133,7 +156,7 @@ impl Decoder<'_, '_> {
             Some(&Symbol::Shared(index)) => {
                 let address = match self.linker.shared.get(&index) {
                     Some(&address) => address,
-                    None => self.place_shared(&module.outline.variables[index])?,
+                    None => self.linker.place_shared(&module.outline.variables[index])?,
                 };
                 self.linker.shared.insert(index, address);
                 (Space::Shared, address)
@@ -186,7 +209,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Where an argument or a result lies. If in a slot, that is added to `slots`.
-    pub fn carrier(&mut self, operand: &Operand<'_>, slots: &mut Slots) -> Result<Carrier> {
+    pub fn pass_mode(&mut self, operand: &Operand<'_>, slots: &mut Slots) -> Result<PassMode> {
         slots.push(match (operand, operand.as_name()) {
             (&Operand::Constant(Constant::Integer(bits) | Constant::Double(bits)), _) => {
                 self.linker.constant(bits)
@@ -194,13 +217,13 @@ impl Decoder<'_, '_> {
             (&Operand::Constant(Constant::Single(bits)), _) => self.linker.constant(bits.into()),
             (_, Some(name)) => match self.names.find(name) {
                 Some(Binding::Frame { offset, bytes }) => {
-                    return Ok(Carrier::Frame { offset, bytes });
+                    return Ok(PassMode::Frame { offset, bytes });
                 }
                 _ => self.any_register(name)?.0,
             },
             _ => return Err(self.malformed("expected a parameter, a register or a constant")),
         });
-        Ok(Carrier::Slot)
+        Ok(PassMode::Slot)
     }
 
     fn special(&mut self, name: &str, field: Option<&str>) -> Result<Slot> {
@@ -224,7 +247,7 @@ impl Decoder<'_, '_> {
             ("%lanemask_gt", _) => Special::LaneMask([false, false, true]),
             ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", _) => {
                 let time = self.temporary();
-                self.emit(Operation::Clock, &[], &[time]);
+                self.emit(Operation::Value(Value::Clock), &[], &[time]);
                 return Ok(time);
             }
             _ if UNSUPPORTED_SPECIALS.iter().any(|start| name.starts_with(start)) => {

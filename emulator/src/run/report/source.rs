@@ -4,8 +4,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::program::Pc;
-use crate::{Kernel, Line, limits};
+use crate::finding::Line;
+use crate::instruction::Pc;
+use crate::kernel::Kernel;
+use crate::limits;
 
 /// The most frames that one inlined instruction shows.
 const DEPTH: usize = 64;
