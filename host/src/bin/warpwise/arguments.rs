@@ -1,11 +1,8 @@
 //! The command line.
 
-use std::path::PathBuf;
+use clap::{ArgAction, Parser, Subcommand};
 
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-
-use crate::device::DeviceChoice;
-use crate::values::Dtype;
+use crate::job::{Job, Op};
 use crate::{bench, check};
 
 const EXAMPLES: &str = "\
@@ -83,71 +80,4 @@ pub enum Command {
     Bench(bench::Options),
     /// Print a script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Op {
-    Sum,
-    Min,
-    Max,
-}
-
-/// What every data command takes.
-#[derive(Args)]
-pub struct Job {
-    #[command(flatten)]
-    pub source: Source,
-    /// Write to this file: .npy, raw .bin, or else text [default: standard output]
-    #[arg(short, long)]
-    pub output: Option<PathBuf>,
-    /// Where to run: auto, cuda, cuda:N or emulator; auto takes a GPU if there is one
-    #[arg(long, default_value = "auto")]
-    pub device: DeviceChoice,
-}
-
-/// What to read, and how.
-#[derive(Args, Default)]
-pub struct Source {
-    /// Text, CSV, .npy, or raw little-endian .bin [default: standard input]
-    pub input: Option<PathBuf>,
-    /// The type of the values [default: that of a .npy; for text, i64 if all are integers, else f64]
-    #[arg(long)]
-    pub dtype: Option<Dtype>,
-    /// The column of a table, by its header or by its number from 1
-    #[arg(long, value_name = "NAME|N")]
-    pub column: Option<String>,
-    /// Read 1,5 as one and a half
-    #[arg(long)]
-    pub decimal_comma: bool,
-    /// What divides the cells: a character, tab or space [default: the one that fits every row]
-    #[arg(long, value_name = "C", value_parser = delimiter)]
-    pub delimiter: Option<u8>,
-    /// The table's first row is a header, even if it has numbers
-    #[arg(long, conflicts_with = "no_header")]
-    pub header: bool,
-    /// There is no title or header: every row has a value
-    #[arg(long)]
-    pub no_header: bool,
-}
-
-impl Source {
-    /// A flag that was given, and that only text can obey.
-    pub fn text_flag(&self) -> Option<&'static str> {
-        let flags = [
-            ("--column", self.column.is_some()),
-            ("--delimiter", self.delimiter.is_some()),
-            ("--header", self.header),
-            ("--no-header", self.no_header),
-        ];
-        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
-    }
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err("expected tab, space, or one ASCII character that is no quote or line break"),
-    }
 }

@@ -8,9 +8,10 @@ use warpwise::{
     WideningSum,
 };
 
-use crate::arguments::{Job, Op};
+use crate::files;
+use crate::job::{Job, Op};
+use crate::message::tell;
 use crate::values::{Number, Values, with_items};
-use crate::{files, tell};
 
 /// Evaluates the body with the items and the operator that `op` means for them. As in NumPy, sums
 /// of 32-bit integers are 64 bits wide.

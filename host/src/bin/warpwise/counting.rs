@@ -5,9 +5,9 @@ use warpwise::{
     Buffer, Histogram, Index, Max, Min, Order, Reduce, RunLengths, Sort, Stream, Unique,
 };
 
-use crate::arguments::Job;
 use crate::commands::{load, run, upload};
 use crate::files;
+use crate::job::Job;
 use crate::values::{Dtype, Number, Scalar, Values, with_items};
 
 pub fn unique(job: &Job, has_counts: bool) -> Result<()> {

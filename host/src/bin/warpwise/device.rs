@@ -11,8 +11,8 @@ use indicatif::ProgressBar;
 use warpwise::Device;
 use warpwise::emulator::{Config, Emulator, Event};
 
+use crate::message::tell;
 use crate::progress::{self, SHORT_WORK};
-use crate::tell;
 
 #[derive(Clone, Copy)]
 pub enum DeviceChoice {

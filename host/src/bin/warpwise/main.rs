@@ -7,6 +7,8 @@ mod commands;
 mod counting;
 mod device;
 mod files;
+mod job;
+mod message;
 mod progress;
 mod values;
 
@@ -16,9 +18,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use arguments::{Arguments, Command};
-
-/// `check` keeps 1 for findings.
-const COULD_NOT_CHECK: u8 = 2;
+use check::COULD_NOT_CHECK;
+use message::tell;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
@@ -59,9 +60,4 @@ fn fail(error: &anyhow::Error, status: ExitCode) -> ExitCode {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Prints one line to standard error, which may be closed.
-fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "warpwise: {message}");
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use libloading::Library;
 use warpwise::{Buffer, DeviceInfo, Stream};
 
-use crate::tell;
+use crate::message::tell;
 
 const SOURCE: &str = include_str!("cub.cu");
 /// CUB is given 32-bit counts.

@@ -6,6 +6,7 @@ mod keys;
 mod pipelines;
 mod race;
 mod report;
+mod row;
 mod shapes;
 mod sorts;
 mod summary;
@@ -19,7 +20,7 @@ use clap::{Args, ValueEnum};
 use warpwise::Device;
 
 use crate::device::DeviceChoice;
-use crate::tell;
+use crate::message::tell;
 use cub::Cub;
 use input::Input;
 use keys::Keys;

@@ -11,7 +11,7 @@ use warpwise::{
 use super::cub::Operands;
 use super::keys::random;
 use super::race::{Contestant, Race, Slices};
-use super::report::Row;
+use super::row::Row;
 
 /// Half of all keys are below it. `cub.cu` has the same.
 const MEDIAN: u32 = 1 << 31;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use warpwise::{Buffer, Element, Slice, SliceMut, Stream};
 
 use super::cub::{Cub, Function, Operands};
-use super::report::Row;
+use super::row::Row;
 
 const WARM_UPS: usize = 3;
 /// The median of this many calls is reported.

@@ -8,35 +8,11 @@ use warpwise::DeviceInfo;
 
 use super::cub::Cub;
 use super::race::TIMED_CALLS;
+use super::row::{Row, figure, length};
 use super::summary::Summary;
 
 /// The first column is at least this wide.
 const LABEL_WIDTH: usize = 24;
-
-#[derive(Clone, Default, Serialize)]
-pub struct Row {
-    pub work: String,
-    pub len: usize,
-    pub keys: String,
-    #[serde(skip)]
-    pub item_bytes: usize,
-    pub offset: usize,
-    pub warpwise_us: f64,
-    /// Of the fastest baseline.
-    pub cub_us: Option<f64>,
-    pub copy_us: f64,
-    pub cub_over_warpwise: Option<f64>,
-    pub copy_over_warpwise: f64,
-}
-
-impl Row {
-    pub fn label(&self) -> String {
-        match self.keys.as_str() {
-            "random" => self.work.clone(),
-            keys => format!("{}/{keys}", self.work),
-        }
-    }
-}
 
 #[derive(Serialize)]
 pub struct Report {
@@ -120,14 +96,6 @@ impl Report {
         }
         Ok(())
     }
-}
-
-pub fn figure(value: Option<f64>, digits: usize) -> String {
-    value.map_or("-".to_owned(), |value| format!("{value:.digits$}"))
-}
-
-pub fn length(len: usize) -> String {
-    if len.is_power_of_two() { format!("2^{}", len.ilog2()) } else { len.to_string() }
 }
 
 fn print_line(width: usize, [work, figures @ ..]: [&str; 7]) -> io::Result<()> {

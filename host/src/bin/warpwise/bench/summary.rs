@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::report::{Row, figure, length};
+use super::row::{Row, figure, length};
 
 /// Shorter sorts are timed mostly by their launches.
 const MEAN_FROM_LEN: usize = 1 << 22;

@@ -14,7 +14,7 @@ use super::cub::Function;
 use super::keys::{Keys, random};
 use super::pipelines::{self, Lengths};
 use super::race::{Race, Slices, Track};
-use super::report::Row;
+use super::row::Row;
 use super::verify::fingerprint;
 
 /// How far an `f32` sum of numbers in [0, 1) may lie from the `f64` one, relatively.

@@ -7,8 +7,7 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result};
 use rand::{Rng, RngExt};
 
-use crate::arguments::Source;
-use crate::files;
+use crate::files::{self, Source};
 use crate::values::{Dtype, Number, Scalar, Values, with_items};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ use clap::Args;
 use warpwise::emulator::{self, Config, Emulator, Event, Finding, Launch, limits};
 
 use crate::{device, files};
+pub use report::COULD_NOT_CHECK;
 use spec::{Field, Spec};
 
 /// With no `--seed`, up to this many schedules are tried, while they have taken little work.

@@ -8,7 +8,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use warpwise::emulator::{Finding, FindingKind, Line, Site};
 
-use crate::{COULD_NOT_CHECK, tell};
+use crate::message::tell;
+
+/// `check` keeps 1 for findings.
+pub const COULD_NOT_CHECK: u8 = 2;
 
 /// Returns the exit status. A kernel that trapped or ran away has not been checked to its end,
 /// so it is never called clean.

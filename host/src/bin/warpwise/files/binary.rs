@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::TOO_LARGE;
 use super::input::Bytes;
+use super::memory::TOO_LARGE;
 use crate::progress::Progress;
 use crate::values::{Dtype, Values, with_items};
 

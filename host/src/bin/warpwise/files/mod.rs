@@ -2,9 +2,12 @@
 
 mod binary;
 pub mod input;
+mod memory;
+mod name;
 pub mod npy;
 mod output;
 mod save;
+mod source;
 mod text;
 
 use std::fs::File;
@@ -14,14 +17,14 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytes;
 
+pub use name::is_raw;
 pub use output::{write, write_counted, write_raw};
+pub use source::Source;
 
 use self::input::Input;
-use crate::arguments::Source;
-use crate::tell;
+use self::name::{extension, is_dash};
+use crate::message::tell;
 use crate::values::Values;
-
-const TOO_LARGE: &str = "the values do not fit in memory";
 
 pub fn read(source: &Source) -> Result<Values> {
     match source.input.as_deref().filter(|path| !is_dash(path)) {
@@ -36,10 +39,6 @@ pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     DecodeReaderBytes::new(File::open(path)?).take(most_bytes).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-pub fn is_raw(path: &Path) -> bool {
-    extension(path).as_deref() == Some("bin")
 }
 
 fn decode(input: io::Result<Input>, extension: Option<&str>, source: &Source) -> Result<Values> {
@@ -58,17 +57,4 @@ fn decode(input: io::Result<Input>, extension: Option<&str>, source: &Source) ->
     }
     let dtype = source.dtype.context("a .bin file does not record its type; pass --dtype")?;
     binary::read(input.into_bytes(0, u64::MAX)?, dtype, binary::ByteOrder::Little)
-}
-
-/// How many pieces of text are parsed or printed side by side, and so are in memory together.
-fn batch_len() -> usize {
-    2 * rayon::current_num_threads()
-}
-
-fn is_dash(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn extension(path: &Path) -> Option<String> {
-    Some(path.extension()?.to_string_lossy().to_lowercase())
 }

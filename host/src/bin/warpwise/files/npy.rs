@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use bytemuck::{Pod, Zeroable};
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
 
-use super::TOO_LARGE;
 use super::binary::{self, ByteOrder};
 use super::input::{Bytes, Input};
-use crate::tell;
+use super::memory::TOO_LARGE;
+use crate::message::tell;
 use crate::values::{Dtype, Number, Values, with_items};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";

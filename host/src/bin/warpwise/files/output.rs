@@ -6,8 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::memory::batch_len;
+use super::name::{extension, is_dash};
+use super::npy;
 use super::save::save;
-use super::{batch_len, extension, is_dash, npy};
 use crate::progress::Progress;
 use crate::values::{Number, Values, with_items};
 
@@ -113,7 +115,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::arguments::Source;
+    use crate::files::source::Source;
     use crate::values::Dtype;
 
     #[test]

@@ -5,9 +5,9 @@ use rand::rngs::SmallRng;
 use rand_distr::Zipf;
 use rayon::prelude::*;
 
-use super::Fill::{F32, I32, U32, U64};
-use super::Shape;
 use super::draws::{HOUR, SECOND, START, below, id, normal, round_to_bf16};
+use super::shape::Fill::{F32, I32, U32, U64};
+use super::shape::Shape;
 use crate::bench::keys::{fill, mix, random};
 
 /// Each of these is "one key in so many".

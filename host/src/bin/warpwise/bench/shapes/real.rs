@@ -4,9 +4,10 @@ use rand::RngExt;
 use rand::rngs::SmallRng;
 use rand_distr::StandardNormal;
 
-use super::Fill::{F32, F64, U32, U64};
 use super::draws::{HOUR, START, below, id, normal, round_to_bf16};
-use super::{Shape, morton};
+use super::morton;
+use super::shape::Fill::{F32, F64, U32, U64};
+use super::shape::Shape;
 use crate::bench::keys::{fill, fill_by_index, mix};
 
 const KEYS_IN_CELL: usize = 16;

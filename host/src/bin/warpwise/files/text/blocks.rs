@@ -2,17 +2,15 @@
 
 use std::io::Read;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use memchr::{memchr_iter, memrchr};
 
 use super::layout::Layout;
-use super::rows::whole_rows;
-use crate::files::batch_len;
+use super::rows::{MAX_ROW_BYTES, too_long, whole_rows};
+use crate::files::memory::batch_len;
 
 /// The tests then meet a block's end everywhere.
 const BLOCK_BYTES: usize = if cfg!(test) { 8 } else { 1 << 16 };
-/// The longest row of a table. `csv` takes up to nine times as much to split it.
-pub const MAX_ROW_BYTES: usize = if cfg!(test) { 1 << 12 } else { 8 << 20 };
 /// A zero byte within this many shows a binary file.
 const SNIFFED_BYTES: usize = 1 << 16;
 
@@ -86,10 +84,4 @@ impl<'a, R: Read> Blocks<'a, R> {
             end => end,
         }
     }
-}
-
-pub fn too_long(row: &[u8], line: u64) -> Error {
-    let problem =
-        if row.contains(&b'\n') { "a quote is not closed" } else { "the row does not end" };
-    anyhow!("line {line}: {problem} within {} MiB, which is the limit", MAX_ROW_BYTES >> 20)
 }

@@ -5,8 +5,8 @@ use std::mem::{discriminant, take};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::cell::{parse, quote, text};
-use crate::arguments::Source;
-use crate::files::TOO_LARGE;
+use crate::files::memory::TOO_LARGE;
+use crate::files::source::Source;
 use crate::values::{Dtype, EXACT_IN_F64, Number, Values, with_items};
 
 /// The values read so far.

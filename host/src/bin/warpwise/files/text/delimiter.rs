@@ -8,7 +8,7 @@ use super::cell::{has_decimal_comma, is_comma_amount, is_number};
 use super::notes::{self, Notes};
 use super::rows::{NO_DELIMITER, Row};
 use super::sample::Sample;
-use crate::arguments::Source;
+use crate::files::source::Source;
 
 /// Of those that fit equally well and give the same values, the earliest is taken.
 const DELIMITERS: [u8; 6] = [b'\t', b';', b'|', b',', b' ', NO_DELIMITER];

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::cell::{integer, is_missing, is_name, is_number, is_year};
 use super::rows::Row;
 use super::sample::Sample;
-use crate::arguments::Source;
+use crate::files::source::Source;
 
 /// The header of a column that is not chosen by name.
 pub fn header<'a>(sample: &Sample<'a>, column: usize) -> Option<Row<'a>> {

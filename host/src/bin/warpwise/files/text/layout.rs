@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::blocks::{MAX_ROW_BYTES, too_long};
 use super::cell::{has_decimal_comma, is_missing, is_name, is_number, quote};
 use super::header::{could_be_data, header, may_be_header};
 use super::notes::{self, Notes};
-use super::rows::Row;
+use super::rows::{MAX_ROW_BYTES, Row, too_long};
 use super::sample::{MAX_COMMENTS, Sample, Shape};
 
 /// The most column names that a message lists.

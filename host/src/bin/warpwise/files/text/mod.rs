@@ -22,7 +22,7 @@ use self::layout::Layout;
 use self::notes::Notes;
 use self::rows::{Kind, Row, Rows};
 use super::input::Input;
-use crate::arguments::Source;
+use crate::files::source::Source;
 use crate::progress::Progress;
 use crate::values::Values;
 

@@ -2,7 +2,7 @@
 
 use super::cell::quote;
 use super::rows::{Kind, Row};
-use crate::arguments::Source;
+use crate::files::source::Source;
 
 /// The most lines that a note names.
 const NAMED_LINES: usize = 10;

@@ -2,12 +2,14 @@
 
 use std::io::{Cursor, SeekFrom};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use csv::{ByteRecord, Position};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::cell::{is_missing, is_number};
 
+/// The longest row of a table. `csv` takes up to nine times as much to split it.
+pub const MAX_ROW_BYTES: usize = if cfg!(test) { 1 << 12 } else { 8 << 20 };
 /// The delimiter of a lone column: no text has it.
 pub const NO_DELIMITER: u8 = 0;
 
@@ -195,4 +197,10 @@ fn reader(text: &[u8], delimiter: u8) -> csv::Reader<Cursor<&[u8]>> {
     // It would otherwise keep copies of the first row.
     reader.set_byte_headers(ByteRecord::new());
     reader
+}
+
+pub fn too_long(row: &[u8], line: u64) -> Error {
+    let problem =
+        if row.contains(&b'\n') { "a quote is not closed" } else { "the row does not end" };
+    anyhow!("line {line}: {problem} within {} MiB, which is the limit", MAX_ROW_BYTES >> 20)
 }

@@ -2,10 +2,9 @@
 
 use std::iter;
 
-use super::blocks::MAX_ROW_BYTES;
 use super::cell::{is_name, is_number};
-use super::rows::{Kind, Row, Rows};
-use crate::arguments::Source;
+use super::rows::{Kind, MAX_ROW_BYTES, Row, Rows};
+use crate::files::source::Source;
 
 pub const SAMPLE_ROWS: usize = 100;
 /// The most comments that may come before a table.

@@ -4,7 +4,7 @@ use clap::Parser;
 use rand::prelude::*;
 use rand::rngs::SmallRng;
 
-use super::blocks::MAX_ROW_BYTES;
+use super::rows::MAX_ROW_BYTES;
 use super::sample::MAX_COMMENTS;
 use super::*;
 use crate::values::with_items;

@@ -1,0 +1,28 @@
+//! The flags that the data commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::device::DeviceChoice;
+use crate::files::Source;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Op {
+    Sum,
+    Min,
+    Max,
+}
+
+/// What every data command takes.
+#[derive(Args)]
+pub struct Job {
+    #[command(flatten)]
+    pub source: Source,
+    /// Write to this file: .npy, raw .bin, or else text [default: standard output]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Where to run: auto, cuda, cuda:N or emulator; auto takes a GPU if there is one
+    #[arg(long, default_value = "auto")]
+    pub device: DeviceChoice,
+}
