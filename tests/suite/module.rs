@@ -95,3 +95,13 @@ fn a_launch_is_checked_against_the_signature(stream: &Stream) {
     assert!(error.to_string().contains("\n  coordinates\n"), "{error}");
 }
 on_each_device!(a_launch_is_checked_against_the_signature);
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_module_that_does_not_compile_gives_the_drivers_log() {
+    let ptx =
+        ".version 6.3\n.target sm_75\n.address_size 64\n.entry k() {\nmov.u32 %nowhere, 1;\n}\n";
+    let module = Module::from_ptx(crate::devices::gpu().device(), ptx).unwrap();
+    let message = module.kernel("k").unwrap_err().to_string();
+    assert!(message.contains("line 5") && message.contains("%nowhere"), "{message}");
+}

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use cust::context::Context;
 use cust::stream::StreamFlags;
 use cust::sys::{self, CUresult};
-use warpwise::{Device, Error, Order, Reduce, Scan, Sort, Stream, Sum};
+use warpwise::{Buffer, Device, Error, Order, Reduce, Scan, Sort, Stream, Sum};
 
 use crate::devices::{gpu, on_each_device};
 use crate::jobs;
@@ -100,9 +100,26 @@ fn a_plan_that_is_dropped_while_it_runs_keeps_its_scratch_until_it_has_run() {
         // SAFETY: the stream is alive.
         assert_eq!(unsafe { sys::cuStreamQuery(stream.as_raw().unwrap().cast()) }, after_drop);
         let _successor =
-            warpwise::Buffer::<u32>::zeroed(&stream.device().non_blocking_stream().unwrap(), len);
+            Buffer::<u32>::zeroed(&stream.device().non_blocking_stream().unwrap(), len);
         found.push(output.to_vec().unwrap());
     }
     keys.sort_unstable();
     found.iter().for_each(|found| assert_same(found, &keys, "the last sort"));
 }
+
+fn a_buffer_moves_between_streams_of_either_kind(blocking: &Stream) {
+    let non_blocking = &blocking.device().non_blocking_stream().unwrap();
+    for (from, to) in [(blocking, non_blocking), (non_blocking, blocking)] {
+        // More than the device has, unless each is freed.
+        let len = from.device().info().memory_bytes / 64;
+        for _ in 0..65 {
+            let mut buffer = Buffer::<u8>::uninitialized(from, len).unwrap();
+            buffer.slice_mut(..1).unwrap().copy_from_host(&[7]).unwrap();
+            buffer.move_to(to).unwrap();
+            assert_eq!(buffer.slice(..1).unwrap().to_vec(), Ok(vec![7]));
+            drop(buffer);
+            to.synchronize().unwrap();
+        }
+    }
+}
+on_each_device!(a_buffer_moves_between_streams_of_either_kind, one_plain_emulator);
