@@ -67,7 +67,8 @@ impl<M: Monoid> LookBack<M> {
     /// Gives this block the next tile. Every earlier tile then belongs to a running block.
     ///
     /// Every thread of the grid calls this once, and then [`Self::prefix`]. `scratch` is zeroed
-    /// before its first launch, and is ready for another as soon as one has ended.
+    /// before its first launch, and is ready for another as soon as one has ended. After a launch
+    /// that was aborted, zero it again.
     ///
     /// # Panics
     /// If `scratch` is shorter than [`look_back_words`], or the grid has more than one axis or

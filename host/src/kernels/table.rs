@@ -33,10 +33,13 @@ macro_rules! table {
     ($name:ident, $entry:ty) => {
         impl<T> Ships<$entry> for T {
             fn kernel() -> Typed<$entry> {
-                // A static has one address, by which a device finds the loaded module.
-                static PTX: &str = include_str!(concat!("../../ptx/", stringify!($name), ".ptx"));
+                // A device finds a loaded module by the address of its text, so it must have one.
+                #[inline(never)]
+                fn ptx() -> &'static str {
+                    include_str!(concat!("../../ptx/", stringify!($name), ".ptx"))
+                }
                 // SAFETY: `cargo xtask build-ptx` made the file from the same row.
-                unsafe { Typed::new(stringify!($name), PTX) }.fitted()
+                unsafe { Typed::new(stringify!($name), ptx()) }.fitted()
             }
         }
     };
