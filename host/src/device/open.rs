@@ -1,6 +1,6 @@
 //! Opening a device, and loading kernels on it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
@@ -21,7 +21,8 @@ struct Shared {
     backend: Arc<dyn Backend>,
     fallback_reason: Option<Error>,
     /// The kernels of plans, by the address and length of their text, and their name.
-    functions: RwLock<HashMap<(usize, usize, &'static str), Function>>,
+    /// Every launch looks here, and hashing the name would take longer.
+    functions: RwLock<BTreeMap<(usize, usize, &'static str), Function>>,
     /// The PTX of the users' modules, and of kernels that were fitted to this device.
     texts: Mutex<HashSet<Arc<str>>>,
 }
