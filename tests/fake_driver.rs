@@ -1,5 +1,5 @@
-//! A `libcuda.so.1` that runs nothing, and describes the calls on its streams and memory. Environment
-//! variables set its version, its GPUs and its result codes. Allocations fail unless they say otherwise.
+//! A `libcuda.so.1` that runs nothing, and describes the calls on its streams and memory.
+//! Environment variables set its version, its GPUs and its result codes. By default, allocations fail.
 //!
 //! Every function has the contract of the driver's function of that name.
 
@@ -78,7 +78,9 @@ driver! {
     } => 0;
     cuStreamSynchronize(stream: usize) { record!("wait for {stream}") } => 0;
     cuStreamDestroy_v2(stream: usize) { record!("destroy {stream}") } => 0;
-    cuModuleLoadDataEx(_module: usize, _text: usize, _count: u32, keys: &[u32; 2], values: &[*mut u8; 2]) {
+    cuModuleLoadDataEx(
+        _module: usize, _text: usize, _count: u32, keys: &[u32; 2], values: &[*mut u8; 2]
+    ) {
         assert!(*keys == [5, 6] && values[1].addr() >= LOG.len());
         // SAFETY: those keys are the error log's buffer and its size.
         unsafe { values[0].copy_from(LOG.as_ptr(), LOG.len()) };
