@@ -124,48 +124,25 @@ impl<K: Element, V: Value> Pipeline<K, V> {
         &self,
         workspace: &mut Workspace,
         len: usize,
-        items: [Items<K, V>; 2],
+        [input, output]: [Items<K, V>; 2],
         order: Order,
     ) -> Result<()> {
         Error::check_capacity(len, self.capacity)?;
         if len == 0 {
             return Ok(());
         }
-        let params = (self.params(workspace, len, items, order),);
-        let kernels = V::Payload::sort_kernels::<Bits<K>>();
-        // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
-        // launches come in their order.
-        workspace.queue(|stream| unsafe {
-            if let Some(shape) = self.tiling.tiny(len) {
-                return kernels.tiny.launch(stream, shape, params);
-            }
-            kernels.histogram.launch(stream, self.tiling.histogram(len).launch, params)?;
-            let passes = self.tiling.passes(len);
-            match passes.is_short {
-                true => kernels.short.launch(stream, passes.launch, params)?,
-                false => kernels.long.launch(stream, passes.launch, params)?,
-            }
-            kernels.finish.launch(stream, self.tiling.finish().launch, params)
-        })
-    }
-
-    fn params(
-        &self,
-        workspace: &Workspace,
-        len: usize,
-        [input, output]: [Items<K, V>; 2],
-        order: Order,
-    ) -> Params {
+        let histogram = self.tiling.histogram(len);
+        let (passes, finish) = (self.tiling.passes(len), self.tiling.finish());
         let [marks, lists @ ..] =
             self.tables.map(|table| workspace.get(table).pointer::<u8>().cast());
         let [.., states] = lists;
-        let (finish, wants_keys) = (self.tiling.finish(), !output.keys.is_null());
+        let wants_keys = !output.keys.is_null();
         let keys = if wants_keys { output.keys } else { workspace.get(self.spare_keys).pointer() };
         let alternate = Items::<K, V> {
             keys: workspace.get(self.alternate_keys).pointer(),
             values: workspace.get(self.alternate_values).pointer(),
         };
-        Params {
+        let params = Params {
             input: input.into(),
             output: Items { keys, ..output }.into(),
             alternate: alternate.into(),
@@ -173,7 +150,7 @@ impl<K: Element, V: Value> Pipeline<K, V> {
             recoding: self.recoding(order),
             bits: self.bits,
             preferred_passes: self.preferred_passes,
-            samples: self.tiling.histogram(len).samples,
+            samples: histogram.samples,
             window_capacity: finish.window_capacity,
             finishers: finish.launch.grid[0],
             wants_keys: wants_keys.into(),
@@ -181,8 +158,22 @@ impl<K: Element, V: Value> Pipeline<K, V> {
             states: states.cast(),
             marks: marks.cast(),
             lists: Lists::new(lists),
-            tiles: self.tiling.passes(len).tiles as u32,
-        }
+            tiles: passes.tiles as u32,
+        };
+        let kernels = V::Payload::sort_kernels::<Bits<K>>();
+        // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
+        // launches come in their order.
+        workspace.queue(|stream| unsafe {
+            if let Some(shape) = self.tiling.tiny(len) {
+                return kernels.tiny.launch(stream, shape, (params,));
+            }
+            kernels.histogram.launch(stream, histogram.launch, (params,))?;
+            match passes.is_short {
+                true => kernels.short.launch(stream, passes.launch, (params,))?,
+                false => kernels.long.launch(stream, passes.launch, (params,))?,
+            }
+            kernels.finish.launch(stream, finish.launch, (params,))
+        })
     }
 
     fn recoding(&self, order: Order) -> Recoding {
