@@ -7,7 +7,8 @@ use warpwise_kernels::__private::select::entry::Select;
 use warpwise_kernels::__private::select::{Params, Passing};
 use warpwise_kernels::PredicateKernel;
 
-use crate::kernels::{Bits, Bound, Element, Ships, Typed, ordinal};
+use super::pipeline::kernel;
+use crate::kernels::{Bound, Element, Typed, ordinal};
 
 /// A test of items of type `T`: a [`Comparison`], or a [`CustomCondition`].
 pub trait Condition<T>: Sealed {
@@ -54,8 +55,7 @@ impl<T: Element> Condition<T> for Comparison<T> {
             Self::Greater(value) => (first_where(&|item| item > value), ordinal::numbers::<T>()),
         };
         let interval = ordinal::interval::<T>(first, end, matches!(self, Self::NotEqual(_)));
-        let kernel: Typed<Select<Bits<T>, Interval>> = Bits::<T>::kernel();
-        kernel.for_items().bind(interval)
+        kernel::<T, Interval>().bind(interval)
     }
 }
 

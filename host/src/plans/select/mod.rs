@@ -1,7 +1,8 @@
 //! Keeping some items, in their order.
 
-mod condition;
 mod pipeline;
+
+mod condition;
 
 mod plan;
 

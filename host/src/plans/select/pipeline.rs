@@ -5,13 +5,22 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::select::Params;
+use warpwise_kernels::__private::select::entry::Select;
 use warpwise_kernels::__private::select::tuning::{THREADS, shape};
 use warpwise_kernels::__private::{Global, MAX_TILES};
 
 use crate::error::{Error, Result};
-use crate::kernels::Bound;
+use crate::kernels::{Bits, Bound, Element, Ships, Typed};
 use crate::memory::{Extent, Operand, Scratch, Span};
 use crate::plans::workspace::{Regions, Workspace};
+
+/// The shipped kernel that chooses elements with a `C`.
+pub fn kernel<T: Element, C>() -> Typed<Select<T, C>>
+where
+    Bits<T>: Ships<Select<Bits<T>, C>>,
+{
+    <Bits<T> as Ships<Select<Bits<T>, C>>>::kernel().for_items()
+}
 
 #[derive(Debug)]
 pub struct Pipeline<T> {

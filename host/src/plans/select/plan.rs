@@ -1,15 +1,15 @@
 //! The plans that keep some items, in their order.
 
 use bytemuck::Pod;
-use warpwise_kernels::__private::select::{Flags, Params, RunHeads, entry};
+use warpwise_kernels::__private::select::{Flags, Params, RunHeads};
 
 use super::condition::Condition;
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, kernel};
 use crate::device::{Device, Stream};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::kernels::{Bits, Bound, Element, Ships, Typed};
+use crate::kernels::{Bound, Element};
 use crate::memory::{Scratch, Slice, SliceMut, Span};
 use crate::plans::workspace::count_methods;
 
@@ -140,7 +140,7 @@ impl<T: Element> SelectFlagged<T> {
     /// # Errors
     /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
     pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-        Self::kernel().load(scratch.device())?;
+        kernel::<T, Flags>().load(scratch.device())?;
         Ok(Self { pipeline: Pipeline::new(scratch, capacity)? })
     }
 
@@ -174,10 +174,6 @@ impl<T: Element> SelectFlagged<T> {
 
     count_methods!(pipeline.workspace, "selected items");
 
-    fn kernel() -> Typed<entry::Select<T, Flags>> {
-        <Bits<T> as Ships<entry::Select<Bits<T>, Flags>>>::kernel().for_items()
-    }
-
     fn queue(
         &mut self,
         input: Span<'_, T>,
@@ -186,7 +182,7 @@ impl<T: Element> SelectFlagged<T> {
         rejected: Option<Span<'_, T>>,
     ) -> Result<()> {
         let flags = self.pipeline.workspace.operand("the flag input", flags, input.len)?;
-        let kernel = Self::kernel().bind(Flags(flags.pointer()));
+        let kernel = kernel::<T, Flags>().bind(Flags(flags.pointer()));
         // SAFETY: there is a flag for each item.
         unsafe { self.pipeline.queue((&kernel, Some(flags.extent)), input, selected, rejected) }
     }
@@ -222,7 +218,7 @@ impl<T: Element> Unique<T> {
     /// # Errors
     /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
     pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-        Self::kernel().load(scratch.device())?;
+        kernel::<T, RunHeads>().load(scratch.device())?;
         Ok(Self { pipeline: Pipeline::new(scratch, capacity)? })
     }
 
@@ -235,14 +231,11 @@ impl<T: Element> Unique<T> {
         input: impl Into<Slice<'a, T>>,
         output: impl Into<SliceMut<'a, T>>,
     ) -> Result<()> {
-        let kernel = Self::kernel().bind(RunHeads { is_float: T::DESCRIPTION.is_float.into() });
+        let kernel =
+            kernel::<T, RunHeads>().bind(RunHeads { is_float: T::DESCRIPTION.is_float.into() });
         // SAFETY: the chooser reads only the input.
         unsafe { self.pipeline.queue((&kernel, None), input.into().span, output.into().span, None) }
     }
 
     count_methods!(pipeline.workspace, "runs");
-
-    fn kernel() -> Typed<entry::Select<T, RunHeads>> {
-        <Bits<T> as Ships<entry::Select<Bits<T>, RunHeads>>>::kernel().for_items()
-    }
 }

@@ -13,8 +13,26 @@ use crate::memory::{Scratch, Slice, SliceMut};
 use crate::plans::workspace::{Regions, Workspace};
 
 /// The methods that every sort plan has.
-macro_rules! sort_settings {
+macro_rules! sort_methods {
     () => {
+        /// The size of the [`Scratch`] of such a plan.
+        ///
+        /// # Errors
+        /// [`Error::TooLong`], as for [`Self::new`].
+        pub fn scratch_bytes(device: &Device, capacity: usize) -> Result<usize> {
+            Ok(Self::lay_out(device, capacity)?.1.bytes())
+        }
+
+        /// [`Self::new`], in lent scratch and on its stream.
+        ///
+        /// # Errors
+        /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
+        pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
+            let (pipeline, regions) = Self::lay_out(scratch.device(), capacity)?;
+            pipeline.load(scratch.device())?;
+            Ok(Self { pipeline, workspace: Workspace::new(scratch, regions)? })
+        }
+
         /// Makes later sorts compare only these bits of each key, counted from the least
         /// significant, as CUB's `begin_bit` and `end_bit` do. Keys that agree in them keep their
         /// order, and all keep their other bits. At first, and after `..`, every bit counts.
@@ -70,24 +88,6 @@ impl<K: Element> Sort<K> {
         Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
     }
 
-    /// The size of the [`Scratch`] of such a plan.
-    ///
-    /// # Errors
-    /// [`Error::TooLong`], as for [`Self::new`].
-    pub fn scratch_bytes(device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Self::lay_out(device, capacity)?.1.bytes())
-    }
-
-    /// [`Self::new`], in lent scratch and on its stream.
-    ///
-    /// # Errors
-    /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
-    pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-        let (pipeline, regions) = Self::lay_out(scratch.device(), capacity)?;
-        pipeline.load(scratch.device())?;
-        Ok(Self { pipeline, workspace: Workspace::new(scratch, regions)? })
-    }
-
     /// Queues a sort of `input` into `output`.
     ///
     /// # Errors
@@ -123,7 +123,7 @@ impl<K: Element> Sort<K> {
         self.run(Slice::new(keys.span), keys, order)
     }
 
-    sort_settings!();
+    sort_methods!();
 
     fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, ()>, Regions)> {
         Pipeline::new(device, capacity, KeyOutput::Given)
@@ -145,24 +145,6 @@ impl<K: Element, V: Element> SortPairs<K, V> {
     pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
         let bytes = Self::scratch_bytes(stream.device(), capacity)?;
         Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
-    }
-
-    /// The size of the [`Scratch`] of such a plan.
-    ///
-    /// # Errors
-    /// [`Error::TooLong`], as for [`Self::new`].
-    pub fn scratch_bytes(device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Self::lay_out(device, capacity)?.1.bytes())
-    }
-
-    /// [`Self::new`], in lent scratch and on its stream.
-    ///
-    /// # Errors
-    /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
-    pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-        let (pipeline, regions) = Self::lay_out(scratch.device(), capacity)?;
-        pipeline.load(scratch.device())?;
-        Ok(Self { pipeline, workspace: Workspace::new(scratch, regions)? })
     }
 
     /// Queues a sort of `keys` and `values` into `sorted_keys` and `sorted_values`.
@@ -210,7 +192,7 @@ impl<K: Element, V: Element> SortPairs<K, V> {
         self.run(Slice::new(keys.span), Slice::new(values.span), keys, values, order)
     }
 
-    sort_settings!();
+    sort_methods!();
 
     fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, V>, Regions)> {
         Pipeline::new(device, capacity, KeyOutput::Given)
@@ -232,24 +214,6 @@ impl<K: Element, I: Index> Argsort<K, I> {
     pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
         let bytes = Self::scratch_bytes(stream.device(), capacity)?;
         Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
-    }
-
-    /// The size of the [`Scratch`] of such a plan.
-    ///
-    /// # Errors
-    /// [`Error::TooLong`], as for [`Self::new`].
-    pub fn scratch_bytes(device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Self::lay_out(device, capacity)?.1.bytes())
-    }
-
-    /// [`Self::new`], in lent scratch and on its stream.
-    ///
-    /// # Errors
-    /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
-    pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-        let (pipeline, regions) = Self::lay_out(scratch.device(), capacity)?;
-        pipeline.load(scratch.device())?;
-        Ok(Self { pipeline, workspace: Workspace::new(scratch, regions)? })
     }
 
     /// Queues filling `indices` so that `keys[indices[0]]`, `keys[indices[1]]`, … are in order.
@@ -274,7 +238,7 @@ impl<K: Element, I: Index> Argsort<K, I> {
         unsafe { self.pipeline.queue(workspace, len, [input, output], order) }
     }
 
-    sort_settings!();
+    sort_methods!();
 
     fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, I>, Regions)> {
         Error::check_limit("an argsort with 32-bit indices", capacity, I::MAX_LEN)?;
