@@ -3,7 +3,7 @@
 //! `.ci/released` also runs this with `tests/kernels` and its PTX as the last release had them. So it
 //! uses nothing of that crate that the release lacks.
 
-use warpwise::{Custom, CustomCondition, Result};
+use warpwise::{Buffer, Custom, CustomCondition, Device, Error, Reduce, Result};
 use warpwise_test_kernels::{JoinRanges, PTX, StartHasAny};
 
 const LEN: u32 = 30_000;
@@ -45,5 +45,22 @@ fn a_predicate() -> Result<()> {
     // SAFETY: the PTX is the build of that crate.
     let odd = unsafe { CustomCondition::from_ptx(PTX, StartHasAny(1)) };
     assert!(warpwise::select(&items(), odd)?.into_iter().eq(items().into_iter().step_by(2)));
+    Ok(())
+}
+
+#[test]
+fn a_length_on_the_device_works_or_asks_for_a_rebuild() -> Result<()> {
+    // SAFETY: the PTX is the build of that crate.
+    let (join, stream) =
+        (unsafe { Custom::<JoinRanges>::from_ptx(PTX) }, Device::auto()?.stream()?);
+    let (items, count) =
+        (Buffer::from_slice(&stream, &items())?, Buffer::from_slice(&stream, &[9])?);
+    let mut plan = Reduce::new(&stream, join, items.len())?;
+    let counted = plan.with_len(&count)?.run(&items);
+    match PTX.contains("warpwise_interface_2_") {
+        true => assert_eq!(counted, Ok(range(1, 10))),
+        false => assert!(matches!(counted, Err(Error::OlderPtx { .. })), "{counted:?}"),
+    }
+    assert_eq!(plan.run(&items)?, range(1, LEN + 1));
     Ok(())
 }

@@ -48,6 +48,7 @@ mod network;
 mod queue;
 mod slice;
 pub mod thread;
+mod unrolled;
 mod warp;
 
 /// What the `warpwise` crate of the same version and the expansions of macros need. Any release may
@@ -55,6 +56,7 @@ mod warp;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::grid::chain::Chain;
+    pub use crate::grid::column_look_back::column_look_back_words;
     pub use crate::grid::look_back::{MAX_TILES, RETAG_PERIOD};
     pub use crate::intrinsics::memory::{Global, Shared};
     pub use crate::intrinsics::thread::launch_bounds;

@@ -51,7 +51,8 @@ pub unsafe fn sort<T: Pod>(
 /// The most comparators in the network of up to 32 items.
 const MAX_COMPARATORS: usize = 191;
 
-/// The network for `len` items in one thread's registers, and how many comparators it has.
+/// The network for `len` items in one thread's registers, and how many comparators it has. They
+/// come merge by merge, the shortest runs first.
 pub const fn comparators(len: usize) -> ([[u8; 2]; MAX_COMPARATORS], usize) {
     let (mut pairs, mut count, len) = ([[0; 2]; MAX_COMPARATORS], 0, len as u32);
     let (mut sorted_run, mut distance, mut comparator) = (1, 1, 0);
@@ -71,6 +72,11 @@ pub const fn comparators(len: usize) -> ([[u8; 2]; MAX_COMPARATORS], usize) {
         }
     }
     (pairs, count)
+}
+
+/// How many of the [`comparators`] of `len` items, a power of two, sort each run of `1 << bits`.
+pub const fn comparators_of_runs(len: usize, bits: u32) -> usize {
+    comparators(1 << bits).1 * (len >> bits)
 }
 
 /// The places that a comparator orders, in the step at `distance` of merging two sorted runs.

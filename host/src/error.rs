@@ -146,6 +146,70 @@ pub enum Error {
         index: usize,
     },
 
+    /// An index of a gather or a scatter names no item.
+    #[error("index {index} lies past the last item")]
+    #[non_exhaustive]
+    IndexPastEnd {
+        /// The position of the first bad index, counted from 0.
+        index: usize,
+    },
+
+    /// An array has no such axis.
+    #[error("there is no axis {axis} in an array of {dimensions} dimensions")]
+    #[non_exhaustive]
+    NoSuchAxis {
+        /// The axis asked for. A negative one counts from the end.
+        axis: isize,
+        /// How many the array has.
+        dimensions: usize,
+    },
+
+    /// No memory could hold an array of this shape.
+    #[error("an array of shape {shape:?} has too many items")]
+    #[non_exhaustive]
+    BadShape {
+        /// The shape.
+        shape: Vec<usize>,
+    },
+
+    /// More of the best items were asked for than there are.
+    #[error("k is {k}, and there are only {len} items to choose from")]
+    #[non_exhaustive]
+    KTooLarge {
+        /// The number asked for.
+        k: usize,
+        /// The items of the array, or along its axis.
+        len: usize,
+    },
+
+    /// A sort of the items would have no such place.
+    #[error("there is no place {k} among {len} items, counted from 0")]
+    #[non_exhaustive]
+    NoSuchPlace {
+        /// The place asked for.
+        k: usize,
+        /// The number of items.
+        len: usize,
+    },
+
+    /// A quantile is not from 0 to 1.
+    #[error("quantile {index} is {value}, which is not from 0 to 1")]
+    #[non_exhaustive]
+    BadQuantile {
+        /// The first bad one, counted from 0.
+        index: usize,
+        /// What it is.
+        value: String,
+    },
+
+    /// A result that needs at least one item was asked of none.
+    #[error("there are no items, and so no {what}")]
+    #[non_exhaustive]
+    NoItems {
+        /// The kind of result.
+        what: &'static str,
+    },
+
     /// A histogram cannot have these bins.
     #[error("bad bins: {reason}")]
     #[non_exhaustive]
@@ -238,6 +302,14 @@ pub enum Error {
         found: u64,
         /// The newest version that works.
         newest: u64,
+    },
+
+    /// A length on the device was given to a kernel that was built before kernels took one.
+    #[error("the kernel `{kernel}` is too old to take its length from the device; rebuild the PTX")]
+    #[non_exhaustive]
+    OlderPtx {
+        /// The kernel.
+        kernel: &'static str,
     },
 
     /// A raw address cannot hold the items: it is null or misaligned, or they would wrap past 2^64.

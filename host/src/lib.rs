@@ -49,14 +49,26 @@ mod tests;
 pub use backend::DeviceInfo;
 pub use device::{Argument, Device, Kernel, Module, Stream};
 pub use error::{Error, Result};
+pub use half::{bf16, f16};
 pub use kernels::{
-    Custom, Element, Index, Max, Min, Operator, SegmentedOperator, Sum, WideningSum,
+    AxisOperator, Custom, Element, Index, Max, Min, Operator, SegmentedOperator, Sum, WideningSum,
 };
 pub use memory::{Buffer, Scratch, Slice, SliceMut};
+pub use plans::axis::{
+    ArgReduce, AxisReduce, AxisScan, argmax, argmin, axis_argmax, axis_argmin, axis_exclusive_scan,
+    axis_inclusive_scan, axis_reduce,
+};
 pub use plans::binning::{Binning, bin};
+pub use plans::convert::cast_on_host as cast;
 pub use plans::histogram::{Histogram, histogram};
+pub use plans::kth::{Kth, kth, quantiles};
+pub use plans::merge::{Merge, merge, merge_pairs};
+pub use plans::order::Order;
+pub use plans::permute::{Gather, Scatter, gather, scatter};
+pub use plans::positions::{FlagIndices, flag_indices};
 pub use plans::reduce::{Reduce, reduce};
 pub use plans::scan::{Scan, exclusive_scan, inclusive_scan};
+pub use plans::search::{Search, lower_bound, upper_bound};
 pub use plans::segments::{
     ReduceByKey, RunLengths, SegmentedReduce, SegmentedScan, reduce_by_key, run_lengths,
     segmented_reduce, segmented_scan,
@@ -65,7 +77,13 @@ pub use plans::select::{
     Comparison, Condition, CustomCondition, Select, SelectFlagged, Unique, partition, select,
     unique,
 };
-pub use plans::sort::{Argsort, Order, Sort, SortPairs, argsort, sort, sort_pairs};
+pub use plans::shape::Axis;
+pub use plans::sort::{
+    Argsort, AxisArgsort, AxisSort, AxisSortPairs, SegmentedArgsort, SegmentedSort,
+    SegmentedSortPairs, Sort, SortPairs, argsort, axis_argsort, axis_sort, axis_sort_pairs,
+    segmented_argsort, segmented_sort, segmented_sort_pairs, sort, sort_pairs,
+};
+pub use plans::top::{AxisTopK, SegmentedTopK, TopK, axis_top_k, segmented_top_k, top_k};
 pub use warpwise_emulator as emulator;
 #[doc(inline)]
 pub use warpwise_emulator::Launch;

@@ -36,9 +36,15 @@ macro_rules! for_each_type {
         $crate::devices::for_each_type!($test: u32 i32 f32 u64 i64 f64);
     };
     ($test:ident: $($type:ident)*) => {
+        $crate::devices::for_each_type!($test on checking_emulators: $($type)*);
+    };
+    ($test:ident on $emulators:ident: $($type:ident)*) => {
         mod $test {$(
             mod $type {
-                $crate::devices::on_each_device!(@tests super::super::$test::<$type>);
+                #[allow(unused_imports)]
+                use warpwise::{bf16, f16};
+
+                $crate::devices::on_each_device!(@tests super::super::$test::<$type>, $emulators);
             }
         )*}
     };
@@ -70,4 +76,9 @@ pub fn one_plain_emulator() -> impl Iterator<Item = Stream> {
 /// The first two of [`checking_emulators`].
 pub fn two_emulators() -> impl Iterator<Item = Stream> {
     checking_emulators().take(2)
+}
+
+/// The first of them.
+pub fn one_emulator() -> impl Iterator<Item = Stream> {
+    checking_emulators().take(1)
 }

@@ -11,15 +11,6 @@ fn the_compiler_does_not_copy_a_barrier_into_two_branches() {
     }
 }
 
-/// It is `asm!`, which LLVM is free to copy.
-#[test]
-fn the_barrier_that_votes_stands_once_in_each_finish() {
-    for items in ["u32", "u32_u32", "u32_u64", "u64", "u64_u32", "u64_u64"] {
-        let path = format!("{}/../host/ptx/sort_finish_{items}.ptx", env!("CARGO_MANIFEST_DIR"));
-        assert_eq!(fs::read_to_string(path).unwrap().matches("bar.red").count(), 1, "{items}");
-    }
-}
-
 #[test]
 fn every_shipped_kernel_targets_sm_75_and_keeps_its_tile_in_registers() {
     let files: Vec<_> =

@@ -3,10 +3,7 @@
 use warpwise::{Custom, CustomCondition, Device, Error, Module, Reduce, SegmentedScan, Select};
 use warpwise_test_kernels::{JoinRanges, PTX, StartHasAny};
 
-use crate::calls;
-use crate::custom::ranges;
-
-const STAMP: &str = "warpwise_interface_1_";
+const STAMP: &str = "warpwise_interface_2_";
 
 #[test]
 fn every_kernel_of_every_macro_is_stamped() {
@@ -18,15 +15,6 @@ fn every_kernel_of_every_macro_is_stamped() {
     for kernel in kernels {
         assert!(PTX.contains(&format!(" {STAMP}{kernel}[")), "{kernel}");
     }
-}
-
-#[test]
-fn ptx_with_no_stamp_is_of_version_1() {
-    let lines: String = PTX.split_inclusive('\n').filter(|line| !line.contains(STAMP)).collect();
-    // SAFETY: the kernels are unchanged.
-    let operator = unsafe { Custom::<JoinRanges>::from_ptx(lines.leak()) };
-    let stream = Device::emulator().stream().unwrap();
-    assert_eq!(calls::reduce(&stream, &ranges(99), operator), Ok([1, 100, JoinRanges::SEAL]));
 }
 
 #[test]
@@ -45,8 +33,8 @@ fn a_newer_version_is_refused_by_name() {
         Module::from_ptx(stream.device(), newer).err(),
     ];
     for refusal in refusals.map(Option::unwrap) {
-        assert!(matches!(refusal, Error::NewerPtx { found: 12, newest: 1, .. }), "{refusal}");
-        let advice = "was built for interface version 12, and this warpwise knows versions up to 1; \
+        assert!(matches!(refusal, Error::NewerPtx { found: 12, newest: 2, .. }), "{refusal}");
+        let advice = "was built for interface version 12, and this warpwise knows versions up to 2; \
             update warpwise, or rebuild the PTX";
         assert!(refusal.to_string().ends_with(advice), "{refusal}");
     }

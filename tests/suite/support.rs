@@ -6,7 +6,7 @@ use bytemuck::{Pod, bytes_of};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use sha2::{Digest, Sha256};
-use warpwise::{Buffer, Stream};
+use warpwise::{Axis, Buffer, Stream};
 
 /// 0, 1, either side of a warp, of a warp's share of a tile and of a tile, and many tiles.
 pub fn lengths(tile: usize, threads: u32, many: usize) -> Vec<usize> {
@@ -61,4 +61,12 @@ pub fn poisoned<T: Pod>(stream: &Stream, len: usize) -> Buffer<T> {
 pub fn assert_front<T: Pod + Debug>(found: &Buffer<T>, expected: &[T], case: impl Display) {
     let rest = vec![poison(); found.len() - expected.len()];
     assert_same(&found.to_vec().unwrap(), &[expected, &rest].concat(), case);
+}
+
+pub fn narrowed(indices: &[usize]) -> Vec<u32> {
+    indices.iter().map(|&index| index as u32).collect()
+}
+
+pub fn axis(shape: [usize; 3]) -> Axis {
+    Axis::new(&shape, 1).unwrap()
 }

@@ -10,6 +10,8 @@ use flate2::write::GzEncoder;
 use warpwise_build::{Builder, LineInfo};
 use xshell::Shell;
 
+use crate::registers;
+
 /// The crates whose PTX is committed as `kernels.ptx` in their own folder.
 const OTHER_CRATES: [&str; 2] = ["examples/kernels", "tests/kernels"];
 pub const SHIPPED_DIR: &str = "host/ptx";
@@ -25,7 +27,8 @@ pub fn workspace(shell: &Shell, check: bool) -> Result<()> {
     let shipped = shipped(&root).line_info(LineInfo::Off).deny_panics().build()?;
     // A module for each kernel, so that the driver compiles only those that a program uses.
     let path = |name: &str| root.join(SHIPPED_DIR).join(name).with_extension("ptx");
-    let mut files: Files = shipped.split().map(|(name, text)| (path(name), text)).collect();
+    let mut files: Files =
+        shipped.split().map(|(name, text)| (path(name), registers::reuse(&text))).collect();
     let size = compressed_size(&files)?;
     ensure!(size <= SHIPPED_BUDGET, "the PTX gzips to {size} bytes, and may have {SHIPPED_BUDGET}");
 

@@ -4,6 +4,7 @@ mod build_ptx;
 mod layers;
 mod pack;
 mod plot;
+mod registers;
 mod spills;
 
 use std::path::{self, Path, PathBuf};

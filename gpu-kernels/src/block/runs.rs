@@ -75,7 +75,7 @@ pub unsafe fn copy<T: Pod>(
     len: u32,
     convert: impl Fn(T) -> T,
 ) {
-    let skew = target.address() as u32 % LINE_BYTES / size_of::<T>() as u32;
+    let skew = target.address() as u32 % LINE_BYTES / size_of::<T>() as u32 % WARP_SIZE;
     let mut first = lane_id() as i32 - skew as i32;
     loop {
         no_unroll();

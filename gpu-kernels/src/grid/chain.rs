@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::intrinsics::memory::Global;
-use crate::intrinsics::thread::block_idx_x;
-use crate::intrinsics::warp::warp_id;
+use crate::intrinsics::thread::{block_idx_x, block_threads};
+use crate::intrinsics::warp::{WARP_SIZE, warp_id};
 use crate::{Block, LookBack, Monoid};
 
 /// How far ahead of its own tile a block prefetches in a long input. A scan on an H100 gains 2%; at
@@ -57,5 +57,14 @@ impl Chain {
             block.prefetch(input, len, block_start + items_in(PREFETCH_BYTES), block_tile);
         }
         (look_back, block_start + u64::from(warp_id() * warp_tile))
+    }
+}
+
+impl<M: Monoid> LookBack<M> {
+    /// Whether this block's tile, of `warp_tile` items for each warp, starts past the end of `len`
+    /// items. So do all later tiles then, and none needs this one's total.
+    #[inline(always)]
+    pub(crate) fn is_past(&self, len: u64, warp_tile: u32) -> bool {
+        self.tile() as u64 * u64::from(warp_tile * (block_threads() / WARP_SIZE)) > len
     }
 }

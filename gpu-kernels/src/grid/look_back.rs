@@ -11,6 +11,8 @@
 use core::marker::PhantomData;
 use core::sync::atomic::Ordering::Relaxed;
 
+use bytemuck::Pod;
+
 use crate::intrinsics::bits::{set_word, word, word_count};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::grid_dim_x;
@@ -27,7 +29,7 @@ pub const RETAG_PERIOD: u32 = 1 << 30;
 
 /// A cache line for each node: polling one next to another that is being written is slow.
 type Slot = [u64; SLOT_WORDS];
-const SLOT_WORDS: usize = 16;
+pub(super) const SLOT_WORDS: usize = 16;
 
 /// The `u64`s of scratch that a [`LookBack`] needs for this many blocks.
 pub const fn look_back_words(blocks: usize) -> usize {
@@ -58,7 +60,7 @@ pub const fn look_back_words(blocks: usize) -> usize {
 pub struct LookBack<M> {
     block: Block,
     tile: u32,
-    epoch: u32,
+    epoch: Epoch,
     nodes: Global<Slot>,
     operator: PhantomData<M>,
 }
@@ -91,6 +93,10 @@ impl<M: Monoid> LookBack<M> {
         let nodes = scratch.cast::<Slot>().at(1);
         let epoch_of = |ticket: u64| ((ticket >> 32) as u32).wrapping_add(1);
         let ticket = block.broadcast(static_shared!(ticket: u64), || {
+            // A block that is alone needs no ticket, and publishes nothing.
+            if grid_dim_x() == 1 {
+                return 0;
+            }
             let ticket = counter.atomic().fetch_add(1, Relaxed);
             if ticket as u32 == grid_dim_x() - 1 {
                 let epoch = epoch_of(ticket);
@@ -102,7 +108,14 @@ impl<M: Monoid> LookBack<M> {
             }
             ticket
         });
-        Self { block, tile: ticket as u32, epoch: epoch_of(ticket), nodes, operator: PhantomData }
+        let epoch = Epoch(epoch_of(ticket));
+        Self { block, tile: ticket as u32, epoch, nodes, operator: PhantomData }
+    }
+
+    /// The epoch and the words of the nodes, for a look-back of another shape.
+    #[inline(always)]
+    pub(super) fn into_nodes(self) -> (Epoch, Global<u64>) {
+        (self.epoch, self.nodes.cast())
     }
 
     /// The tile that this block must process, in place of the one with its own index.
@@ -152,12 +165,8 @@ impl<M: Monoid> LookBack<M> {
         let mut leaf_siblings = M::IDENTITY;
         let mut level = 0;
         loop {
-            if lane_id() == 0 {
-                let words = self.node(level, self.ancestor(level));
-                for index in 0..word_count::<M::Item>() {
-                    let word = tagged(self.epoch, word(&total, index));
-                    words.at(index as u64).atomic().store(word, Relaxed);
-                }
+            if lane_id() == 0 && grid_dim_x() > 1 {
+                self.epoch.publish(self.node(level, self.ancestor(level)), 1, total);
             }
             let ends_parent = self.ancestor(level) % WARP_SIZE == WARP_SIZE - 1;
             if level > 0 && !ends_parent {
@@ -186,17 +195,7 @@ impl<M: Monoid> LookBack<M> {
         let mut total = M::IDENTITY;
         if sibling < ancestor {
             let words = self.node(level, sibling);
-            loop {
-                let mut is_published = true;
-                for index in 0..word_count::<M::Item>() {
-                    let seen = words.at(index as u64).atomic().load(Relaxed);
-                    is_published &= (seen >> 32) as u32 == self.epoch;
-                    set_word(&mut total, index, seen as u32);
-                }
-                if is_published {
-                    break;
-                }
-            }
+            while !self.epoch.poll(words, 1, &mut total) {}
         }
         self.block.warp().reduce::<M>(total)
     }
@@ -217,6 +216,41 @@ impl<M: Monoid> LookBack<M> {
             }
         }
         self.nodes.at(slot.into()).cast()
+    }
+}
+
+/// The number of a launch, which tags the words that it publishes.
+#[derive(Clone, Copy)]
+pub(super) struct Epoch(u32);
+
+impl Epoch {
+    /// Publishes `item` in every `step`th of the `words`.
+    ///
+    /// # Safety
+    /// Those are in bounds, and accessed only atomically.
+    #[inline(always)]
+    pub unsafe fn publish<T: Pod>(self, words: Global<u64>, step: u64, item: T) {
+        for index in 0..word_count::<T>() {
+            words
+                .at(index as u64 * step)
+                .atomic()
+                .store(tagged(self.0, word(&item, index)), Relaxed);
+        }
+    }
+
+    /// Reads such an item, and returns whether this launch has published all of it.
+    ///
+    /// # Safety
+    /// As for [`Self::publish`].
+    #[inline(always)]
+    pub unsafe fn poll<T: Pod>(self, words: Global<u64>, step: u64, item: &mut T) -> bool {
+        let mut is_published = true;
+        for index in 0..word_count::<T>() {
+            let seen = words.at(index as u64 * step).atomic().load(Relaxed);
+            is_published &= (seen >> 32) as u32 == self.0;
+            set_word(item, index, seen as u32);
+        }
+        is_published
     }
 }
 

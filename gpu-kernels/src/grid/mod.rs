@@ -1,6 +1,7 @@
 //! Cooperation among the blocks of one launch, which may start in any order.
 
 pub mod chain;
+pub mod column_look_back;
 pub mod digit_look_back;
 pub mod look_back;
 

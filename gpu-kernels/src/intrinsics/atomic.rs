@@ -2,7 +2,10 @@
 
 use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
 
-use super::memory::Shared;
+use bytemuck::Pod;
+
+use super::bits::word;
+use super::memory::{Global, Shared};
 
 /// The address of a word. After inlining, the variant is a constant.
 #[derive(Clone, Copy)]
@@ -177,6 +180,24 @@ impl Shared<u32> {
     #[inline(always)]
     pub unsafe fn increment(self) {
         ptx!("red.relaxed.cta.shared.add.u32 [{}], 1;", in(reg32) self.address());
+    }
+}
+
+impl<T: Pod> Global<T> {
+    /// Stores an item of 1, 2, 4 or 8 bytes in one piece, relaxed.
+    ///
+    /// # Safety
+    /// The item is in bounds and aligned to its size, and every concurrent access to it is atomic.
+    #[inline(always)]
+    pub unsafe fn store_whole(self, item: T) {
+        let (address, low) = (self.address(), word(&item, 0));
+        match size_of::<T>() {
+            1 => ptx!("st.relaxed.gpu.global.u8 [{}], {};", in(reg64) address, in(reg32) low),
+            2 => ptx!("st.relaxed.gpu.global.u16 [{}], {};", in(reg64) address, in(reg32) low),
+            4 => low.store(Place::Global(address), Relaxed),
+            _ => (u64::from(word(&item, 1)) << 32 | u64::from(low))
+                .store(Place::Global(address), Relaxed),
+        }
     }
 }
 

@@ -83,7 +83,7 @@ pub fn multiply_high(a: u32, b: u32) -> u32 {
     high
 }
 
-/// `count`, plus 1 if the pair `a` is less than `b`. A key is one word or two.
+/// `count`, plus 1 if the pair `a` is less than `b`. A key is at most two words.
 ///
 /// It subtracts and adds the borrow, in half the instructions of a comparison.
 #[inline(always)]
@@ -91,7 +91,7 @@ pub fn multiply_high(a: u32, b: u32) -> u32 {
 pub fn count_if_less<K: Pod>(mut count: u32, a: (K, u32), b: (K, u32)) -> u32 {
     // SAFETY: computes on registers only.
     unsafe {
-        if size_of::<K>() == 4 {
+        if size_of::<K>() <= 4 {
             ptx!(
                 "{{ .reg .u32 t; sub.cc.u32 t, {1}, {2}; subc.cc.u32 t, {3}, {4}; subc.u32 t, 0, 0; sub.u32 {0}, {0}, t; }}",
                 inout(reg32) count, in(reg32) a.1, in(reg32) b.1,
@@ -133,4 +133,15 @@ pub fn complement_if_zero(mut value: u32, tested: u32, ones: u32) -> u32 {
         )
     };
     value
+}
+
+/// The bits of the `f16` that is nearest to `number`.
+#[inline(always)]
+pub fn nearest_f16(number: f32) -> u16 {
+    let bits;
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!("cvt.rn.f16.f32 {}, {};", out(reg16) bits, in(reg32) number, options(pure, nomem))
+    };
+    bits
 }

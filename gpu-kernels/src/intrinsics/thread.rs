@@ -3,6 +3,12 @@
 #[cfg(target_arch = "nvptx64")]
 use core::arch::nvptx;
 
+#[cfg(target_arch = "nvptx64")]
+unsafe extern "unadjusted" {
+    #[link_name = "llvm.nvvm.barrier.cta.red.or.aligned.all"]
+    fn barrier_or(barrier: u32, predicate: bool) -> bool;
+}
+
 macro_rules! registers {
     ($($doc:literal: $($name:ident = $intrinsic:ident),*;)*) => {$($(
         #[doc = $doc]
@@ -52,12 +58,7 @@ pub unsafe fn sync_threads() {
 /// Every thread of the block makes this same call.
 #[inline(always)]
 pub unsafe fn sync_threads_or(predicate: bool) -> bool {
-    let mut holds = u32::from(predicate);
-    ptx!(
-        "{{ .reg .pred p; setp.ne.b32 p, {0}, 0; bar.red.or.pred p, 0, p; selp.b32 {0}, 1, 0, p; }}",
-        inout(reg32) holds
-    );
-    holds != 0
+    gpu_only!(barrier_or(0, predicate))
 }
 
 /// Suspends this thread for about this long.

@@ -1,13 +1,18 @@
 //! What happens to an item between memory and the operator.
 
+use core::marker::PhantomData;
+
 use bytemuck::{Pod, Zeroable};
 
+use crate::kernels::half::Half;
 use crate::kernels::key::{Key, Recoding};
 
 /// A kernel argument that turns input into the operator's items, and results into output.
 pub trait Conversion<Item>: Pod {
     /// An item as the input holds it.
     type Input: Pod;
+    /// A result as the output holds it.
+    type Output: Pod;
 
     /// Converts an item of the input.
     fn input(self, input: Self::Input) -> Item;
@@ -16,16 +21,43 @@ pub trait Conversion<Item>: Pod {
     fn padding(self, identity: Item) -> Self::Input;
 
     /// Converts an initial value, which is given as the output would hold it.
-    #[inline(always)]
-    fn resume(self, output: Item) -> Item {
-        output
-    }
+    fn resume(self, output: Self::Output) -> Item;
 
     /// Converts a result for the output.
-    #[inline(always)]
-    fn output(self, result: Item) -> Item {
-        result
-    }
+    fn output(self, result: Item) -> Self::Output;
+}
+
+/// Implements [`Conversion`] with four expressions, in the order of its methods.
+macro_rules! conversion {
+    (
+        impl[$($generics:tt)*] $type:ty: $input:ty => $item:ty => $output:ty, |$this:ident, $it:ident|
+        $convert:expr, $padding:expr, $resume:expr, $finish:expr $(,)?
+    ) => {
+        impl<$($generics)*> Conversion<$item> for $type {
+            type Input = $input;
+            type Output = $output;
+
+            #[inline(always)]
+            fn input($this, $it: $input) -> $item {
+                $convert
+            }
+
+            #[inline(always)]
+            fn padding($this, $it: $item) -> $input {
+                $padding
+            }
+
+            #[inline(always)]
+            fn resume($this, $it: $output) -> $item {
+                $resume
+            }
+
+            #[inline(always)]
+            fn output($this, $it: $item) -> $output {
+                $finish
+            }
+        }
+    };
 }
 
 /// No conversion.
@@ -33,70 +65,91 @@ pub trait Conversion<Item>: Pod {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Unchanged;
 
-impl<T: Pod> Conversion<T> for Unchanged {
-    type Input = T;
+conversion!(impl[T: Pod] Unchanged: T => T => T, |self, it| it, it, it, it);
 
-    #[inline(always)]
-    fn input(self, input: T) -> T {
-        input
-    }
+/// Sums narrow integers in a register, and keeps the low bits.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Wrap<K>(PhantomData<K>);
 
-    #[inline(always)]
-    fn padding(self, identity: T) -> T {
-        identity
-    }
+impl<K> Wrap<K> {
+    /// It has no settings.
+    pub const NEW: Self = Self(PhantomData);
 }
 
-/// Extends 32-bit integers to 64 bits.
-#[repr(C)]
+conversion!(
+    impl[K: Key] Wrap<K>: K => u32 => K, |self, it|
+    it.widen() as u32, K::narrow(it.into()), self.input(it), self.padding(it),
+);
+
+/// Extends integers as wide as `K` to 64 bits.
+#[repr(transparent)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Widen {
+pub struct Widen<K> {
     /// The upper half of an input whose top bit is set.
     extension: u32,
+    input: PhantomData<K>,
 }
 
-impl Widen {
-    /// For `u32`.
-    pub const UNSIGNED: Self = Self { extension: 0 };
-    /// For `i32`.
-    pub const SIGNED: Self = Self { extension: u32::MAX };
+impl<K> Widen<K> {
+    /// For unsigned integers.
+    pub const UNSIGNED: Self = Self { extension: 0, input: PhantomData };
+    /// For signed ones.
+    pub const SIGNED: Self = Self { extension: u32::MAX, input: PhantomData };
 }
 
-impl Conversion<u64> for Widen {
-    type Input = u32;
+conversion!(
+    impl[K: Key] Widen<K>: K => u64 => u64, |self, it|
+    {
+        let upper = (it.top_word_after(0) as i32 >> 31) as u32 & self.extension;
+        u64::from(upper) << 32 | u64::from(upper.unbounded_shl(K::BITS)) | it.widen()
+    },
+    K::narrow(it), it, it,
+);
 
-    #[inline(always)]
-    fn input(self, input: u32) -> u64 {
-        let upper = (input as i32 >> 31) as u32 & self.extension;
-        u64::from(upper) << 32 | u64::from(input)
+/// Turns numbers as wide as `K` into keys, and back.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Recode<K>(Recoding, PhantomData<K>);
+
+impl<K> Recode<K> {
+    /// For keys in this order.
+    pub const fn new(recoding: Recoding) -> Self {
+        Self(recoding, PhantomData)
     }
+}
 
-    #[inline(always)]
-    fn padding(self, identity: u64) -> u32 {
-        identity as u32
+macro_rules! recode {
+    ($($key:ty: $word:ty),*) => {$(
+        conversion!(
+            impl[] Recode<$key>: $key => $word => $key, |self, it|
+            it.encode(self.0).word(), (it as $key).decode(self.0), self.input(it), self.padding(it),
+        );
+    )*};
+}
+
+recode!(u8: u32, u16: u32, u32: u32, u64: u64);
+
+/// Sums half floats in `f32`. `O` is that, or `u16` for results that are rounded to a half again.
+#[repr(transparent)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct FromHalf<O>(Half, PhantomData<O>);
+
+impl<O> FromHalf<O> {
+    /// For input in this format.
+    pub const fn new(half: Half) -> Self {
+        Self(half, PhantomData)
     }
 }
 
-impl<K: Key> Conversion<K> for Recoding {
-    type Input = K;
+/// The identity of a sum, in either format.
+const NEGATIVE_ZERO: u16 = 0x8000;
 
-    #[inline(always)]
-    fn input(self, input: K) -> K {
-        input.encode(self)
-    }
-
-    #[inline(always)]
-    fn padding(self, identity: K) -> K {
-        identity.decode(self)
-    }
-
-    #[inline(always)]
-    fn resume(self, output: K) -> K {
-        output.encode(self)
-    }
-
-    #[inline(always)]
-    fn output(self, result: K) -> K {
-        result.decode(self)
-    }
-}
+conversion!(
+    impl[] FromHalf<f32>: u16 => f32 => f32, |self, _it|
+    self.0.widen(_it), NEGATIVE_ZERO, _it, _it,
+);
+conversion!(
+    impl[] FromHalf<u16>: u16 => f32 => u16, |self, _it|
+    self.0.widen(_it), NEGATIVE_ZERO, self.0.widen(_it), self.0.round(_it),
+);

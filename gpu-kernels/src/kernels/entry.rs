@@ -6,11 +6,64 @@ use super::bounds::{Bounds, SharedLimit};
 pub trait Entry {
     /// A tuple of the kernel's arguments. One of no size takes no parameter.
     type Arguments;
+    /// How many of the last arguments a user's kernel of interface version 1 lacks.
+    const NEWER_ARGUMENTS: usize = 0;
 
     /// Its launch bounds on a card, if shared memory there may allow fewer threads than its own.
     fn bounds(_: SharedLimit) -> Option<Bounds> {
         None
     }
+}
+
+/// An [`Entry`] that only warpwise ships, and whose shape needs no macro to work out.
+pub trait Method {
+    /// Its first argument.
+    type Params;
+    /// Its second, or `()`.
+    type With;
+
+    /// # Safety
+    /// That of the function which it calls.
+    unsafe fn run(params: Self::Params, with: Self::With);
+}
+
+impl<M: Method> Entry for M {
+    type Arguments = (M::Params, M::With);
+}
+
+/// Declares [`Method`]s of one argument, each as a type that stands for a generic function.
+macro_rules! methods {
+    ($($name:ident$(<$($type:ident: $bound:path),+>)?($params:ty) = $($function:ident)::+;)*) => {$(
+        #[doc = concat!("[`", stringify!($($function)::+), "`].")]
+        pub struct $name$(<$($type),+>(core::marker::PhantomData<($($type,)+)>))?;
+
+        impl$(<$($type: $bound),+>)? $crate::kernels::entry::Method for $name$(<$($type),+>)? {
+            type Params = $params;
+            type With = ();
+
+            #[inline(always)]
+            unsafe fn run(params: $params, (): ()) {
+                $($function)::+$(::<$($type),+>)?(params)
+            }
+        }
+    )*};
+}
+pub(crate) use methods;
+
+/// Defines the kernel of a [`Method`] that is in scope.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __define_method {
+    ($name:expr, $method:ty) => {
+        $crate::__entry_point!(
+            $name,
+            $method,
+            |params: <$method as $crate::__private::entry::Method>::Params,
+             with: <$method as $crate::__private::entry::Method>::With| {
+                <$method as $crate::__private::entry::Method>::run(params, with)
+            }
+        );
+    };
 }
 
 /// Defines the kernel `$name` of an [`Entry`]. Its contract is that of the function that it calls.

@@ -15,6 +15,8 @@ pub enum Fault {
     OffsetPastEnd,
     /// It names a cell that there is not.
     NoSuchCell,
+    /// It is an index past the last item.
+    IndexPastEnd,
 }
 
 /// # Safety
@@ -24,9 +26,27 @@ pub(super) unsafe fn report(word: Global<u64>, fault: Fault, index: u64) {
     word.atomic().fetch_max(!(index << KIND_BITS | fault as u64), Relaxed);
 }
 
+/// Reports the offset at `index` if it is less than the `earlier` one or greater than `len`, and
+/// returns whether it is.
+///
+/// # Safety
+/// As for [`report`].
+#[inline(always)]
+pub(super) unsafe fn report_offset(
+    word: Global<u64>,
+    index: u64,
+    (earlier, offset): (u64, u64),
+    len: u64,
+) -> bool {
+    let is_bad = offset > len || offset < earlier;
+    if is_bad {
+        report(word, if offset > len { Fault::OffsetPastEnd } else { Fault::OffsetFalls }, index);
+    }
+    is_bad
+}
+
 /// The fault that a word holds, with the index of its entry.
 pub fn decode(word: u64) -> Option<(Fault, u64)> {
-    let kinds = [Fault::OffsetFalls, Fault::OffsetPastEnd, Fault::NoSuchCell];
-    let fault = kinds.into_iter().find(|&kind| kind as u64 == !word % (1 << KIND_BITS))?;
-    Some((fault, !word >> KIND_BITS))
+    let kinds = [Fault::OffsetFalls, Fault::OffsetPastEnd, Fault::NoSuchCell, Fault::IndexPastEnd];
+    (word != 0).then(|| (kinds[!word as usize % (1 << KIND_BITS)], !word >> KIND_BITS))
 }

@@ -15,6 +15,9 @@ pub struct Indices {
 }
 
 impl Indices {
+    /// What parameters use for "none".
+    pub const NULL: Self = Self { start: Global::NULL, bytes: 0 };
+
     /// # Safety
     /// The entry may be read.
     #[inline(always)]

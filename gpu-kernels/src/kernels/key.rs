@@ -4,10 +4,13 @@ use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::half::Half;
+use crate::Monoid;
+
 /// A one-to-one map from a number's bits to an unsigned key.
 ///
 /// It is chosen at run time, so one kernel serves every type of its width in both directions.
-/// A 32-bit key uses the low half of each field.
+/// A narrower key uses the low bits of each field.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 pub struct Recoding {
@@ -86,6 +89,8 @@ pub trait Key:
     + BitXor<Output = Self>
     + Not<Output = Self>
 {
+    /// It as a register holds it: `u32` or `u64`.
+    type Word: Key;
     /// Its width.
     const BITS: u32 = 8 * size_of::<Self>() as u32;
     /// The key that sorts first.
@@ -99,13 +104,19 @@ pub trait Key:
     fn decode(self, recoding: Recoding) -> Self;
     /// The key as the widest integer.
     fn widen(self) -> u64;
+    /// The key in a register's width.
+    #[inline(always)]
+    fn word(self) -> Self::Word {
+        Key::narrow(self.widen())
+    }
     /// The low bits of `wide`.
     fn narrow(wide: u64) -> Self;
     /// Whether the floats with these bits differ. The two zeros are equal, and so are all NaNs.
-    fn is_other_float(self, other: Self) -> bool;
+    /// Only keys of 16 bits look at `half`.
+    fn is_other_float(self, other: Self, half: Half) -> bool;
     /// The float with these bits, less `origin`, times `scale`.
-    fn scale_float(self, origin: f64, scale: f64) -> u32;
-    /// It times `scale`, in floats of its width.
+    fn scale_float(self, half: Half, origin: f64, scale: f64) -> u32;
+    /// It times `scale`, in floats of a register's width.
     fn scale_integer(self, scale: f64) -> u32;
     /// How far it lies above `least`.
     fn minus(self, least: Self) -> Self;
@@ -116,7 +127,8 @@ pub trait Key:
 }
 
 macro_rules! recode {
-    ($key:ty, $signed:ty, $float:ty) => {
+    ($key:ty, $signed:ty, $word:ty, $float:ty, $to_float:expr) => {
+        type Word = $word;
         const FIRST: Self = 0;
         const LAST: Self = Self::MAX;
 
@@ -131,14 +143,14 @@ macro_rules! recode {
         }
 
         #[inline(always)]
-        fn is_other_float(self, other: Self) -> bool {
-            let (a, b) = (<$float>::from_bits(self), <$float>::from_bits(other));
+        fn is_other_float(self, other: Self, half: Half) -> bool {
+            let (a, b): ($float, $float) = ($to_float(half, self), $to_float(half, other));
             (a != b) & !(a.is_nan() & b.is_nan())
         }
 
         #[inline(always)]
-        fn scale_float(self, origin: f64, scale: f64) -> u32 {
-            ((<$float>::from_bits(self) - origin as $float) * scale as $float) as u32
+        fn scale_float(self, half: Half, origin: f64, scale: f64) -> u32 {
+            (($to_float(half, self) - origin as $float) * scale as $float) as u32
         }
 
         #[inline(always)]
@@ -158,7 +170,7 @@ macro_rules! recode {
 
         #[inline(always)]
         fn top_word_after(self, shift: u32) -> u32 {
-            (self << shift >> (Self::BITS - 32)) as u32
+            ((self << shift).word() << (<$word>::BITS - Self::BITS) >> (<$word>::BITS - 32)) as u32
         }
 
         #[inline(always)]
@@ -177,12 +189,35 @@ macro_rules! recode {
     };
 }
 
+impl Key for u8 {
+    // No float is so narrow.
+    recode!(u8, i8, u32, f32, |_, bits| f32::from(bits));
+}
+
+impl Key for u16 {
+    recode!(u16, i16, u32, f32, Half::widen);
+}
+
 impl Key for u32 {
-    recode!(u32, i32, f32);
+    recode!(u32, i32, u32, f32, |_, bits| f32::from_bits(bits));
 }
 
 impl Key for u64 {
-    recode!(u64, i64, f64);
+    recode!(u64, i64, u64, f64, |_, bits| f64::from_bits(bits));
+}
+
+/// The bits that are set in any key.
+pub(super) struct AnyBits<K>(core::marker::PhantomData<K>);
+
+impl<K: Key> Monoid for AnyBits<K> {
+    type Item = K;
+    const IDENTITY: K = K::FIRST;
+    const COMMUTATIVE: bool = true;
+
+    #[inline(always)]
+    fn combine(a: K, b: K) -> K {
+        a | b
+    }
 }
 
 #[cfg(test)]

@@ -5,20 +5,33 @@
 
 pub mod bounds;
 pub mod conversion;
+pub mod count;
 pub mod entry;
 pub mod fault;
+pub mod half;
 pub mod indices;
 pub mod key;
+pub mod sample;
 pub mod shape;
 pub mod stamp;
 
+pub mod axis;
 pub mod binning;
+pub mod convert;
 pub mod histogram;
+pub mod lines;
+pub mod merge;
+pub mod nth;
+pub mod permute;
+pub mod positions;
 pub mod reduce;
 pub mod scan;
+pub mod search;
 pub mod segments;
 pub mod select;
+pub mod short_lines;
 pub mod sort;
+pub mod top;
 
 pub mod export;
 pub mod shipped;

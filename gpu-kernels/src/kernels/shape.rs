@@ -1,6 +1,15 @@
 //! How a tile is dealt out to threads.
 
 use crate::intrinsics::memory::VECTOR_BYTES;
+use crate::warp::tile::Mask;
+
+/// The most items of a thread: a mask has a bit for each.
+const MAX_ITEMS: usize = Mask::BITS as usize;
+
+/// The room that an item takes in registers.
+pub const fn register_bytes(item_bytes: usize) -> usize {
+    if item_bytes < size_of::<u32>() { size_of::<u32>() } else { item_bytes }
+}
 
 /// The items that one thread holds: `rows` runs of `run` consecutive items.
 #[derive(Clone, Copy)]
@@ -12,10 +21,13 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Runs of as many items as one vector access moves, up to `thread_bytes` in all.
+    /// Runs of as many items as one vector access moves, up to `thread_bytes` in all. Narrow items
+    /// take a register each, and so are no more than words would be.
     pub const fn vectors(thread_bytes: usize, item_bytes: usize) -> Self {
-        let run = if item_bytes < VECTOR_BYTES { VECTOR_BYTES / item_bytes } else { 1 };
-        Self { rows: thread_bytes / (run * item_bytes), run }
+        let word_bytes = register_bytes(item_bytes);
+        let run = if word_bytes < VECTOR_BYTES { VECTOR_BYTES / word_bytes } else { 1 };
+        let rows = thread_bytes / (run * item_bytes);
+        Self { rows: if rows * run > MAX_ITEMS { MAX_ITEMS / run } else { rows }, run }
     }
 
     /// The items in the tile of a block of `threads`.

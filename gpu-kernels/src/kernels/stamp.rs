@@ -4,7 +4,7 @@
 #[macro_export]
 macro_rules! __interface_version {
     () => {
-        1
+        2
     };
 }
 
@@ -20,6 +20,11 @@ macro_rules! __stamp_prefix {
 /// scratch of the [exported](super::export) kernels, and how `#[kernel]` takes its arguments.
 ///
 /// A change to any of those needs a new version, and a host that still launches the older ones.
+///
+/// Version 2 gives scans, reductions, selections and reductions by key a [`Count`] as their last
+/// argument, and lets a segmented scan do without its split.
+///
+/// [`Count`]: super::count::Count
 pub const INTERFACE_VERSION: u32 = __interface_version!();
 
 /// The stamp of a kernel is a variable whose name is this, the version, `_` and the kernel's name.

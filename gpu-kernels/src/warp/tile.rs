@@ -141,6 +141,21 @@ pub unsafe fn shift_in<T: Pod, const ROWS: usize, const RUN: usize>(
     }
 }
 
+/// Applies `convert` to each item.
+#[inline(always)]
+pub fn map<T: Pod, U: Pod, const ROWS: usize, const RUN: usize>(
+    tile: Tile<T, ROWS, RUN>,
+    convert: impl Fn(T) -> U,
+) -> Tile<U, ROWS, RUN> {
+    let mut converted = [[U::zeroed(); RUN]; ROWS];
+    for row in 0..ROWS {
+        for item in 0..RUN {
+            converted[row][item] = convert(tile[row][item]);
+        }
+    }
+    converted
+}
+
 /// The items for which `is_set(row, item)` holds.
 #[inline(always)]
 pub fn mask<const ROWS: usize, const RUN: usize>(is_set: impl Fn(usize, usize) -> bool) -> Mask {

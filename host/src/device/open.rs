@@ -22,7 +22,7 @@ struct Shared {
     fallback_reason: Option<Error>,
     /// The kernels of plans, by the address and length of their text, and their name.
     /// Every launch looks here, and hashing the name would take longer.
-    functions: RwLock<BTreeMap<(usize, usize, &'static str), Function>>,
+    functions: RwLock<BTreeMap<(usize, usize, &'static str), Loaded>>,
     /// The PTX of the users' modules, and of kernels that were fitted to this device.
     texts: Mutex<HashSet<Arc<str>>>,
 }
@@ -33,6 +33,16 @@ pub struct PlanKernel {
     pub code: Code<'static>,
     /// Any launch bounds that replace its own.
     pub bounds: fn(SharedLimit) -> Option<Bounds>,
+    /// Whether it is this release's own, and so needs no stamp.
+    pub is_shipped: bool,
+}
+
+/// Such a kernel, compiled.
+#[derive(Clone, Copy)]
+pub struct Loaded {
+    pub function: Function,
+    /// Whether it is a user's of interface version 1.
+    pub is_version_1: bool,
 }
 
 impl Device {
@@ -136,19 +146,21 @@ impl Device {
 
     /// Compiles a plan's kernel. After the first time this only looks it up, and does not wait for
     /// another thread's compilation.
-    pub(crate) fn load(&self, PlanKernel { code, bounds }: PlanKernel) -> Result<Function> {
+    pub(crate) fn load(&self, kernel: PlanKernel) -> Result<Loaded> {
+        let PlanKernel { code, bounds, is_shipped } = kernel;
         let (functions, key) =
             (&self.0.functions, (code.ptx.as_ptr().addr(), code.ptx.len(), code.name));
         if let Some(&loaded) = functions.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(loaded);
         }
-        stamp::check(code.ptx)?;
+        let is_version_1 = !is_shipped && stamp::check(code.ptx)? == 1;
         let fitted = bounds(SharedLimit(self.info().shared_bytes_per_block))
             .map(|bounds| self.keep(&bounds.applied_to(code.ptx).to_string()));
         let function =
             self.backend().load(Code { ptx: fitted.as_deref().unwrap_or(code.ptx), ..code })?;
-        functions.write().unwrap_or_else(PoisonError::into_inner).insert(key, function);
-        Ok(function)
+        let loaded = Loaded { function, is_version_1 };
+        functions.write().unwrap_or_else(PoisonError::into_inner).insert(key, loaded);
+        Ok(loaded)
     }
 
     /// A copy that lives as long as the device, and is the same for equal texts.

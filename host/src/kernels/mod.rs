@@ -10,7 +10,9 @@ mod element;
 mod operator;
 pub mod ordinal;
 
-pub use element::{Bits, Element, Index, Value};
-pub use operator::{Custom, Max, Min, Operator, SegmentedOperator, Sum, WideningSum};
-pub use table::{Payload, Ships, Width, shipped};
+pub use element::{Bits, Describe, Element, Index};
+pub use operator::{
+    AxisOperator, Custom, Item, Max, Min, Operator, SegmentedOperator, Sum, WideningSum,
+};
+pub use table::{RunKey, Ships, SortKernels, TopKernels, Width, shipped};
 pub use typed::{Bound, Typed};

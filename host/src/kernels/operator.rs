@@ -3,15 +3,16 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
-use warpwise_kernels::__private::conversion::{Conversion, Unchanged, Widen};
-use warpwise_kernels::__private::key::Recoding;
+use bytemuck::{Pod, Zeroable};
+use half::{bf16, f16};
+use warpwise_kernels::__private::conversion::{Conversion, FromHalf, Unchanged, Widen};
+use warpwise_kernels::__private::half::Half;
 use warpwise_kernels::__private::reduce::entry::Reduce;
 use warpwise_kernels::__private::scan::entry::Scan;
 use warpwise_kernels::{Monoid, OperatorKernels, SegmentedKernels};
 
 use super::element::Element;
-use super::table::{Builtin, SegmentKernels};
+use super::table::{AxisKernels, Builtin, SegmentKernels};
 use super::typed::Typed;
 
 /// An associative operator on items of type `T`: [`Sum`], [`WideningSum`], [`Min`], [`Max`] or a
@@ -40,6 +41,32 @@ pub trait SegmentedOperator<T>: Operator<T> {
     fn segment_kernels(&self) -> SegmentKernels<Self::__Monoid, Self::__Conversion>;
 }
 
+/// An [`Operator`] that also works along an axis: any built-in one.
+pub trait AxisOperator<T>: Operator<T> {
+    #[doc(hidden)]
+    fn axis_kernels(&self) -> AxisKernels;
+}
+
+/// What the kernels of an operator combine.
+pub type Item<T, O> = <<O as Operator<T>>::__Monoid as Monoid>::Item;
+
+/// Gives a built-in operator its kernels for segments and for an axis.
+macro_rules! builtin {
+    ([$($generics:tt)*] $operator:ty, $item:ty) => {
+        impl<$($generics)*> SegmentedOperator<$item> for $operator {
+            fn segment_kernels(&self) -> SegmentKernels<Self::__Monoid, Self::__Conversion> {
+                SegmentKernels::shipped()
+            }
+        }
+
+        impl<$($generics)*> AxisOperator<$item> for $operator {
+            fn axis_kernels(&self) -> AxisKernels {
+                AxisKernels::shipped::<Self::__Monoid, _>(Operator::<$item>::recipe(self).conversion)
+            }
+        }
+    };
+}
+
 /// Not exported, which seals [`Operator`].
 pub trait Sealed: Send + Sync + Unpin {}
 
@@ -59,11 +86,12 @@ impl<M: Builtin<C>, C, U> Recipe<M, C, U> {
     }
 }
 
-/// Addition. Integers wrap. Floats give the same bits on every run.
+/// Addition. Integers wrap. Floats give the same bits on every run. Half floats are summed in `f32`,
+/// and each result is rounded once.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sum;
 
-/// Addition of `u32` into `u64`, or of `i32` into `i64`.
+/// Addition of narrower integers into `u64` or `i64`, or of half floats into `f32`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WideningSum;
 
@@ -81,10 +109,10 @@ impl<T: Element> Operator<T> for Sum {
     type Output = T;
     type Reduced = T;
     type __Monoid = T::__Sum;
-    type __Conversion = Unchanged;
+    type __Conversion = T::__ToSum;
 
-    fn recipe(&self) -> Recipe<T::__Sum, Unchanged, T> {
-        Recipe::shipped(Unchanged, T::DESCRIPTION.sum_identity, T::zeroed())
+    fn recipe(&self) -> Recipe<T::__Sum, T::__ToSum, T> {
+        Recipe::shipped(T::DESCRIPTION.to_sum, T::DESCRIPTION.sum_identity, T::zeroed())
     }
 
     fn reduced(result: Option<T>) -> T {
@@ -92,41 +120,41 @@ impl<T: Element> Operator<T> for Sum {
     }
 }
 
-impl<T: Element> SegmentedOperator<T> for Sum {
-    fn segment_kernels(&self) -> SegmentKernels<Self::__Monoid, Self::__Conversion> {
-        SegmentKernels::shipped()
-    }
-}
+builtin!([T: Element] Sum, T);
 
 impl Sealed for WideningSum {}
 
-macro_rules! widening_sum {
-    ($narrow:ty => $wide:ty, $widen:expr) => {
+macro_rules! widening_sums {
+    ($($narrow:ty => $wide:ty as $summand:ty, $zero:literal: $conversion:ty = $widen:expr;)*) => {$(
         impl Operator<$narrow> for WideningSum {
             type Output = $wide;
             type Reduced = $wide;
-            type __Monoid = warpwise_kernels::Sum<u64>;
-            type __Conversion = Widen;
+            type __Monoid = warpwise_kernels::Sum<$summand>;
+            type __Conversion = $conversion;
 
-            fn recipe(&self) -> Recipe<Self::__Monoid, Widen, $wide> {
-                Recipe::shipped($widen, 0, 0)
+            fn recipe(&self) -> Recipe<Self::__Monoid, $conversion, $wide> {
+                Recipe::shipped($widen, $zero, Zeroable::zeroed())
             }
 
             fn reduced(result: Option<$wide>) -> $wide {
-                result.unwrap_or(0)
+                result.unwrap_or_default()
             }
         }
 
-        impl SegmentedOperator<$narrow> for WideningSum {
-            fn segment_kernels(&self) -> SegmentKernels<Self::__Monoid, Self::__Conversion> {
-                SegmentKernels::shipped()
-            }
-        }
-    };
+        builtin!([] WideningSum, $narrow);
+    )*};
 }
 
-widening_sum!(u32 => u64, Widen::UNSIGNED);
-widening_sum!(i32 => i64, Widen::SIGNED);
+widening_sums! {
+    u8 => u64 as u64, 0: Widen<u8> = Widen::UNSIGNED;
+    i8 => i64 as u64, 0: Widen<u8> = Widen::SIGNED;
+    u16 => u64 as u64, 0: Widen<u16> = Widen::UNSIGNED;
+    i16 => i64 as u64, 0: Widen<u16> = Widen::SIGNED;
+    u32 => u64 as u64, 0: Widen<u32> = Widen::UNSIGNED;
+    i32 => i64 as u64, 0: Widen<u32> = Widen::SIGNED;
+    f16 => f32 as f32, -0.0: FromHalf<f32> = FromHalf::new(Half::F16);
+    bf16 => f32 as f32, -0.0: FromHalf<f32> = FromHalf::new(Half::BF16);
+}
 
 /// Both extremes are the greatest key, under an order that puts NaNs last.
 macro_rules! extreme {
@@ -137,12 +165,12 @@ macro_rules! extreme {
             type Output = T;
             type Reduced = Option<T>;
             type __Monoid = T::__Max;
-            type __Conversion = Recoding;
+            type __Conversion = T::__ToMax;
 
-            fn recipe(&self) -> Recipe<T::__Max, Recoding, T> {
+            fn recipe(&self) -> Recipe<T::__Max, T::__ToMax, T> {
                 let element = T::DESCRIPTION;
                 let identity = element.$identity;
-                Recipe::shipped(element.ascending$(.$reverse())?, identity, identity)
+                Recipe::shipped((element.to_max)(element.ascending$(.$reverse())?), identity, identity)
             }
 
             fn reduced(result: Option<T>) -> Option<T> {
@@ -150,11 +178,7 @@ macro_rules! extreme {
             }
         }
 
-        impl<T: Element> SegmentedOperator<T> for $operator {
-            fn segment_kernels(&self) -> SegmentKernels<Self::__Monoid, Self::__Conversion> {
-                SegmentKernels::shipped()
-            }
-        }
+        builtin!([T: Element] $operator, T);
     };
 }
 

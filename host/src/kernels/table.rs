@@ -1,16 +1,17 @@
 //! The shipped kernels, generated from the list in `warpwise-kernels`, and the sets of them that
 //! generic code may count on. A type that lacks a kernel of its set does not compile.
 
-use bytemuck::Pod;
 use warpwise_kernels::__private::conversion::Conversion;
 use warpwise_kernels::__private::histogram::entry::Histogram;
 use warpwise_kernels::__private::key::{Interval, Key};
 use warpwise_kernels::__private::select::entry::Select;
 use warpwise_kernels::__private::select::{Flags, RunHeads};
-use warpwise_kernels::__private::{reduce, scan, segments, sort};
+use warpwise_kernels::__private::{
+    axis, merge, nth, permute, positions, reduce, scan, search, segments, short_lines, sort, top,
+};
 use warpwise_kernels::Monoid;
 
-use super::typed::Typed;
+use super::typed::{Bound, Typed};
 
 /// Says that the kernel `E` is shipped. Every type has it for each of those, so that it can be a
 /// supertrait.
@@ -39,7 +40,7 @@ macro_rules! table {
                     include_str!(concat!("../../ptx/", stringify!($name), ".ptx"))
                 }
                 // SAFETY: `cargo xtask build-ptx` made the file from the same row.
-                unsafe { Typed::new(stringify!($name), ptx()) }.fitted()
+                unsafe { Typed::new(stringify!($name), ptx()) }.shipped()
             }
         }
     };
@@ -65,6 +66,8 @@ kernel_set! {
         segments::entry::Scan<Self, C>,
         segments::entry::ByKey<u32, Self, C>,
         segments::entry::ByKey<u64, Self, C>,
+        axis::entry::Scan<Self, C>,
+        axis::entry::Reduce<Self, C>,
 }
 
 kernel_set! {
@@ -76,28 +79,76 @@ kernel_set! {
         sort::entry::Finish<Self, V>,
 }
 
+kernel_set! {
+    /// Keys whose best can be found as candidates `E`.
+    TopsWith<E>:
+        top::entry::Sample<Self, E>,
+        top::entry::Filter<Self, E>,
+        top::entry::Pick<Self, E>,
+}
+
 /// The unsigned integer whose kernels serve all elements of its width.
 pub trait Width:
     Key
-    + Payload
     + Ships<Select<Self, Flags>>
     + Ships<Select<Self, Interval>>
     + Ships<Select<Self, RunHeads>>
     + Ships<Histogram<Self>>
+    + Ships<axis::entry::Best<Self>>
+    + Ships<merge::entry::Split<Self>>
+    + Ships<merge::entry::Merge<Self>>
+    + Ships<nth::entry::Pass<Self>>
+    + Ships<permute::entry::Transpose<Self>>
+    + Ships<positions::entry::Positions<Self>>
+    + Ships<search::entry::Index<Self>>
+    + Ships<search::entry::Search<Self>>
+    + Ships<short_lines::entry::Sort<Self>>
     + Ships<sort::entry::Histogram<Self>>
+    + Ships<top::entry::Take<Self>>
     + SortsWith<()>
     + SortsWith<u32>
     + SortsWith<u64>
 {
-    /// The operator's kernel for keys of this width.
+    /// As what keys of this width are reduced by key.
+    type RunKey: RunKey;
+
+    /// The kernels for the best of lines of up to `len` such keys.
+    fn top_kernels(len: usize) -> TopKernels;
+}
+
+macro_rules! widths {
+    ($($width:ty: $run_key:ty, $candidate:ty, $giant:ty;)*) => {$(
+        impl Width for $width {
+            type RunKey = $run_key;
+
+            fn top_kernels(len: usize) -> TopKernels {
+                match len as u64 <= top::candidate::max_short_len(size_of::<Self>()) {
+                    true => TopKernels::new::<Self, $candidate>(),
+                    false => TopKernels::new::<Self, $giant>(),
+                }
+            }
+        }
+    )*};
+}
+
+// The width; its keys of runs; and its candidates, for most lines and for the longest.
+widths! {
+    u8: u32, u64, u64;
+    u16: u32, u64, u64;
+    u32: u32, u64, u128;
+    u64: u64, u128, u128;
+}
+
+/// A key that every operator for segments has a kernel for.
+pub trait RunKey: Key {
     fn by_key<M: Monoid, C: Conversion<M::Item>>(
         kernels: SegmentKernels<M, C>,
     ) -> Typed<segments::entry::ByKey<Self, M, C>>;
 }
 
-macro_rules! widths {
-    ($($width:ty: $by_key:ident;)*) => {$(
-        impl Width for $width {
+macro_rules! run_keys {
+    ($($key:ty: $by_key:ident;)*) => {$(
+        impl RunKey for $key {
             fn by_key<M: Monoid, C: Conversion<M::Item>>(
                 kernels: SegmentKernels<M, C>,
             ) -> Typed<segments::entry::ByKey<Self, M, C>> {
@@ -107,7 +158,7 @@ macro_rules! widths {
     )*};
 }
 
-widths! {
+run_keys! {
     u32: by_u32;
     u64: by_u64;
 }
@@ -126,34 +177,66 @@ impl<M: Builtin<C>, C> SegmentKernels<M, C> {
     }
 }
 
-/// What a sort can move along with each key: a [`Width`], or `()`.
-pub trait Payload: Pod {
-    fn sort_kernels<K: Width>() -> SortKernels<K, Self>;
+/// The kernels of an operator for an axis.
+pub struct AxisKernels {
+    pub(crate) scan: Bound<axis::Params>,
+    pub(crate) reduce: Bound<axis::Params>,
 }
 
-/// The kernels that sort keys `K` with values `V`.
-pub struct SortKernels<K, V> {
-    pub(crate) histogram: Typed<sort::entry::Histogram<K>>,
-    pub(crate) tiny: Typed<sort::entry::Tiny<K, V>>,
-    pub(crate) short: Typed<sort::entry::Short<K, V>>,
-    pub(crate) long: Typed<sort::entry::Long<K, V>>,
-    pub(crate) finish: Typed<sort::entry::Finish<K, V>>,
-}
-
-macro_rules! payloads {
-    ($($value:ty),*) => {$(
-        impl Payload for $value {
-            fn sort_kernels<K: Width>() -> SortKernels<K, Self> {
-                SortKernels {
-                    histogram: K::kernel(),
-                    tiny: K::kernel(),
-                    short: K::kernel(),
-                    long: K::kernel(),
-                    finish: K::kernel(),
-                }
-            }
+impl AxisKernels {
+    pub(crate) fn shipped<M: Monoid + Builtin<C>, C: Conversion<M::Item>>(conversion: C) -> Self {
+        Self {
+            scan: <M as Ships<axis::entry::Scan<M, C>>>::kernel().bind(conversion),
+            reduce: <M as Ships<axis::entry::Reduce<M, C>>>::kernel().bind(conversion),
         }
-    )*};
+    }
 }
 
-payloads!((), u32, u64);
+/// The kernels of a sort.
+pub struct SortKernels {
+    pub histogram: Bound<sort::Params>,
+    pub tiny: Bound<sort::Params>,
+    pub short: Bound<sort::Params>,
+    pub long: Bound<sort::Params>,
+    pub finish: Bound<sort::Params>,
+}
+
+impl SortKernels {
+    /// For keys `K` with values of 0, 4 or 8 bytes.
+    pub fn new<K: Width>(value_bytes: usize) -> Self {
+        match value_bytes {
+            0 => Self::with::<K, ()>(),
+            4 => Self::with::<K, u32>(),
+            _ => Self::with::<K, u64>(),
+        }
+    }
+
+    fn with<K: Width + SortsWith<V>, V>() -> Self {
+        Self {
+            histogram: <K as Ships<sort::entry::Histogram<K>>>::kernel().erased(),
+            tiny: <K as Ships<sort::entry::Tiny<K, V>>>::kernel().erased(),
+            short: <K as Ships<sort::entry::Short<K, V>>>::kernel().erased(),
+            long: <K as Ships<sort::entry::Long<K, V>>>::kernel().erased(),
+            finish: <K as Ships<sort::entry::Finish<K, V>>>::kernel().erased(),
+        }
+    }
+}
+
+/// The kernels that find the best items of long lines.
+pub struct TopKernels {
+    pub(crate) sample: Bound<top::Params>,
+    pub(crate) filter: Bound<top::Params>,
+    pub(crate) pick: Bound<top::Params>,
+    pub(crate) candidate_bytes: usize,
+}
+
+impl TopKernels {
+    fn new<K: Key + TopsWith<E>, E: top::candidate::Candidate>() -> Self {
+        Self {
+            sample: <K as Ships<top::entry::Sample<K, E>>>::kernel().bind(()),
+            filter: <K as Ships<top::entry::Filter<K, E>>>::kernel().bind(()),
+            pick: <K as Ships<top::entry::Pick<K, E>>>::kernel().bind(()),
+            candidate_bytes: size_of::<E>(),
+        }
+    }
+}

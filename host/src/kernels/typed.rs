@@ -7,11 +7,12 @@ use bytemuck::{Pod, bytes_of};
 use smallvec::SmallVec;
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::Entry;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::select::entry::Select;
 
 use crate::backend::Code;
 use crate::device::{Device, PlanKernel, Stream};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The kernel that the type `E` stands for.
 pub struct Typed<E> {
@@ -24,14 +25,15 @@ impl<E: Entry> Typed<E> {
     /// `ptx` has a kernel of this name, which was defined as an `E`.
     pub(crate) const unsafe fn new(name: &'static str, ptx: &'static str) -> Self {
         Self {
-            kernel: PlanKernel { code: Code { name, ptx }, bounds: |_| None },
+            kernel: PlanKernel { code: Code { name, ptx }, bounds: |_| None, is_shipped: false },
             entry: PhantomData,
         }
     }
 
-    /// Gives it the launch bounds that suit each device. Its module must hold no other kernel.
-    pub(super) fn fitted(self) -> Self {
-        Self { kernel: PlanKernel { bounds: E::bounds, ..self.kernel }, ..self }
+    /// Marks it as this release's own, with launch bounds that suit each device. Its module must hold
+    /// no other kernel.
+    pub(super) fn shipped(self) -> Self {
+        Self { kernel: PlanKernel { bounds: E::bounds, is_shipped: true, ..self.kernel }, ..self }
     }
 
     /// Compiles it now, so that no launch has to.
@@ -50,9 +52,15 @@ impl<E: Entry> Typed<E> {
     where
         E::Arguments: Arguments,
     {
-        let function = stream.device().load(self.kernel)?;
         // SAFETY: the arguments have the kernel's types, and the caller vouches for the rest.
-        unsafe { stream.queue().launch(function, shape, arguments.bytes().as_ref()) }
+        unsafe {
+            launch(self.kernel, stream, shape, arguments.bytes().as_ref(), E::NEWER_ARGUMENTS)
+        }
+    }
+
+    /// Whether it is a user's of interface version 1.
+    pub(crate) fn is_version_1(&self, device: &Device) -> Result<bool> {
+        Ok(device.load(self.kernel)?.is_version_1)
     }
 
     /// Fixes the second of two arguments, whose type can then be forgotten.
@@ -62,6 +70,42 @@ impl<E: Entry> Typed<E> {
     {
         Bound { kernel: self.kernel, last: bytes_of(&last).into(), params: PhantomData }
     }
+
+    /// The same for a kernel whose third argument is a count.
+    pub(crate) fn bind_counted<P, C: Pod>(self, last: C) -> Bound<(P, Count)>
+    where
+        E: Entry<Arguments = (P, C, Count)>,
+    {
+        Bound { kernel: self.kernel, last: bytes_of(&last).into(), params: PhantomData }
+    }
+
+    /// A kernel of one argument, as a value whose type names only that.
+    pub(crate) fn erased<P>(self) -> Bound<P>
+    where
+        E: Entry<Arguments = (P,)>,
+    {
+        Bound { kernel: self.kernel, last: SmallVec::new(), params: PhantomData }
+    }
+}
+
+/// # Safety
+/// The `arguments` are the kernel's, and keep its contract with the shape until it has run.
+unsafe fn launch(
+    kernel: PlanKernel,
+    stream: &Stream,
+    shape: Launch,
+    arguments: &[&[u8]],
+    newer_arguments: usize,
+) -> Result<()> {
+    let loaded = stream.device().load(kernel)?;
+    let lacked = if loaded.is_version_1 { newer_arguments } else { 0 };
+    let (taken, left_out) = arguments.split_at(arguments.len() - lacked);
+    // An argument of zeros asks for what the older kernel does anyway.
+    if left_out.iter().any(|bytes| bytes.iter().any(|&byte| byte != 0)) {
+        return Err(Error::OlderPtx { kernel: kernel.code.name });
+    }
+    // SAFETY: the caller vouches for the launch.
+    unsafe { stream.queue().launch(loaded.function, shape, taken) }
 }
 
 impl<U, C> Typed<Select<U, C>> {
@@ -72,7 +116,7 @@ impl<U, C> Typed<Select<U, C>> {
     }
 }
 
-/// A kernel that lacks only its first argument, of type `P`.
+/// A kernel that lacks only its first argument, of type `P`; or that and a count.
 pub struct Bound<P> {
     kernel: PlanKernel,
     /// Those of the shipped kernels fit with no allocation.
@@ -80,7 +124,7 @@ pub struct Bound<P> {
     params: PhantomData<P>,
 }
 
-impl<P: Pod> Bound<P> {
+impl<P> Bound<P> {
     /// See [`Typed::load`].
     pub(crate) fn load(&self, device: &Device) -> Result<()> {
         device.load(self.kernel).map(drop)
@@ -88,10 +132,27 @@ impl<P: Pod> Bound<P> {
 
     /// # Safety
     /// As for [`Typed::launch`].
-    pub(crate) unsafe fn launch(&self, stream: &Stream, shape: Launch, params: P) -> Result<()> {
-        let function = stream.device().load(self.kernel)?;
+    pub(crate) unsafe fn launch(&self, stream: &Stream, shape: Launch, params: P) -> Result<()>
+    where
+        P: Pod,
+    {
         // SAFETY: the arguments have the kernel's types, and the caller vouches for the rest.
-        unsafe { stream.queue().launch(function, shape, &[bytes_of(&params), &self.last]) }
+        unsafe { launch(self.kernel, stream, shape, &[bytes_of(&params), &self.last], 0) }
+    }
+}
+
+impl<P: Pod> Bound<(P, Count)> {
+    /// # Safety
+    /// As for [`Typed::launch`].
+    pub(crate) unsafe fn launch_counted(
+        &self,
+        stream: &Stream,
+        shape: Launch,
+        (params, count): (P, Count),
+    ) -> Result<()> {
+        let arguments = [bytes_of(&params), &self.last, bytes_of(&count)];
+        // SAFETY: the arguments have the kernel's types, and the caller vouches for the rest.
+        unsafe { launch(self.kernel, stream, shape, &arguments, 1) }
     }
 }
 
@@ -116,4 +177,4 @@ macro_rules! tuples {
     )+};
 }
 
-tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4));

@@ -7,11 +7,18 @@ use crate::device::Stream;
 use crate::error::{Error, Result};
 
 /// A span that has its call's stream and the right length.
-#[derive(Clone, Copy)]
 pub struct Operand<'a, T> {
     span: Span<'a, T>,
     pub extent: Extent,
 }
+
+impl<T> Clone for Operand<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Operand<'_, T> {}
 
 impl<'a, T> Operand<'a, T> {
     /// Errors call it `name`.
@@ -30,6 +37,11 @@ impl<'a, T> Operand<'a, T> {
     /// See [`Span::pointer`].
     pub fn pointer<U>(self) -> Global<U> {
         self.span.pointer()
+    }
+
+    /// See [`Span::untyped`].
+    pub fn untyped(self) -> Global<()> {
+        self.span.untyped()
     }
 
     /// For a kernel that learns their width at run time.
@@ -53,7 +65,10 @@ impl Extent {
     }
 
     /// Fails if an output shares a byte with any other operand.
-    pub fn check_outputs(inputs: [Option<Self>; 2], outputs: [Option<Self>; 2]) -> Result<()> {
+    pub fn check_outputs<const N: usize>(
+        inputs: [Option<Self>; N],
+        outputs: [Option<Self>; 2],
+    ) -> Result<()> {
         let pairs = inputs.into_iter().flat_map(|input| outputs.map(|output| input.zip(output)));
         let mut pairs = pairs.chain([outputs[0].zip(outputs[1])]).flatten();
         pairs.try_for_each(|(first, second)| first.check_apart(second))

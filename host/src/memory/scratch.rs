@@ -111,14 +111,28 @@ impl Layout {
 }
 
 /// A place for items in scratch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Region<T> {
     offset: usize,
     len: usize,
     items: PhantomData<fn() -> T>,
 }
 
+impl<T> Clone for Region<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Region<T> {}
+
 impl<T> Region<T> {
+    /// One of its items.
+    pub fn item(self, index: usize) -> Self {
+        assert!(index < self.len);
+        Self { offset: self.offset + index * size_of::<T>(), len: 1, items: PhantomData }
+    }
+
     /// Its first bytes, as one item.
     pub fn first<U>(self) -> Region<U> {
         assert!(size_of::<U>() <= self.len * size_of::<T>());

@@ -51,6 +51,11 @@ impl<'a, T> Span<'a, T> {
         Global::new(self.address)
     }
 
+    /// For a kernel whose arguments do not name its items.
+    pub fn untyped(self) -> Global<()> {
+        Global::new(self.address)
+    }
+
     pub fn part(self, range: impl RangeBounds<usize>) -> Result<Self> {
         let Range { start, end } = within(range, self.len, usize::saturating_add)
             .map_err(|Range { start, end }| Error::OutOfRange { start, end, len: self.len })?;

@@ -2,13 +2,29 @@
 //! those before it.
 
 mod one_call;
+pub mod order;
+pub mod shape;
 pub mod workspace;
 
+mod methods;
+
+pub mod convert;
+
+pub mod axis;
 pub mod histogram;
+pub mod kth;
+pub mod merge;
+pub mod permute;
+pub mod positions;
 pub mod reduce;
 pub mod scan;
+pub mod search;
 pub mod segments;
 pub mod select;
+
+mod lines;
+
 pub mod sort;
 
 pub mod binning;
+pub mod top;

@@ -31,10 +31,27 @@ pub fn outputs<A: Pod, B: Pod>(stream: &Stream, len: usize) -> Result<(Buffer<A>
     Ok((Buffer::uninitialized(stream, len)?, Buffer::uninitialized(stream, len)?))
 }
 
+/// Uploads `items`, and downloads the `len` results that `work` makes of them.
+pub fn mapped<T: Pod, U: Pod>(
+    items: &[T],
+    len: usize,
+    work: impl FnOnce(&Stream, &Buffer<T>, &mut Buffer<U>) -> Result<()>,
+) -> Result<Vec<U>> {
+    on_default_device(|stream| {
+        let mut output = Buffer::uninitialized(stream, len)?;
+        work(stream, &Buffer::from_slice(stream, items)?, &mut output)?;
+        output.to_vec()
+    })
+}
+
+pub fn to_usize(indices: Vec<u64>) -> Vec<usize> {
+    indices.into_iter().map(|index| index as usize).collect()
+}
+
 pub fn upload_indices(stream: &Stream, indices: &[usize]) -> Result<Buffer<u64>> {
     Buffer::from_slice(stream, &indices.iter().map(|&index| index as u64).collect::<Vec<_>>())
 }
 
 pub fn download_indices(indices: Slice<'_, u64>) -> Result<Vec<usize>> {
-    Ok(indices.to_vec()?.into_iter().map(|index| index as usize).collect())
+    indices.to_vec().map(to_usize)
 }

@@ -4,22 +4,27 @@
 //! in between. A call that does not run to its end leaves those torn, and the next one resets them.
 
 use bytemuck::Pod;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::fault::{Fault, decode};
 use warpwise_kernels::__private::{Chain, Global};
 use warpwise_kernels::look_back_words;
 
 use crate::device::Stream;
 use crate::error::{Error, Result};
-use crate::memory::{Extent, Layout, Operand, Region, Scratch, Slice, Span};
+use crate::memory::{Extent, Layout, Operand, Region, Scratch, Slice, SliceMut, Span};
 
 /// The largest item.
 const RESULT_BYTES: usize = 64;
+/// The words of the head.
+const COUNT: usize = 0;
+const FAULT: usize = 1;
 
 /// The regions of a plan's scratch.
 #[derive(Clone, Copy, Debug)]
 pub struct Regions {
     layout: Layout,
-    fault: Region<u64>,
+    /// The length of the next call, and the fault. A reset may leave both alone.
+    head: Region<u64>,
     result: Region<[u8; RESULT_BYTES]>,
     chain: Region<u64>,
     /// What is zero before the first call.
@@ -37,14 +42,15 @@ impl Regions {
         Self::with_chain_words(look_back_words(tiles))
     }
 
-    fn with_chain_words(words: usize) -> Self {
+    /// For a plan whose look-back has so many words.
+    pub fn with_chain_words(words: usize) -> Self {
         let mut layout = Layout::default();
-        let (fault, result, chain) = (layout.add(1), layout.add(1), layout.add(words));
-        Self { layout, fault, result, chain, state: layout.whole() }
+        let (head, result, chain) = (layout.add(2), layout.add(1), layout.add(words));
+        Self { layout, head, result, chain, state: layout.whole() }
     }
 
     /// Adds items that are zero before the first call, and that each call leaves ready for the next.
-    /// All such come before any [`Self::room`].
+    /// Any [`Self::room`] before them is cleared with them, so they are best added first.
     pub fn state<T>(&mut self, len: usize) -> Region<T> {
         let region = self.layout.add(len);
         self.state = self.layout.whole();
@@ -68,6 +74,8 @@ pub struct Workspace {
     regions: Regions,
     /// Whether the last call stopped before its end.
     is_torn: bool,
+    /// Whether the next call takes its length from the device.
+    has_count: bool,
     pub defers_checks: bool,
 }
 
@@ -75,7 +83,7 @@ impl Workspace {
     pub fn new(scratch: Scratch, regions: Regions) -> Result<Self> {
         scratch.check_covers(&regions.layout)?;
         scratch.get(regions.state).zero()?;
-        Ok(Self { scratch, regions, is_torn: false, defers_checks: false })
+        Ok(Self { scratch, regions, is_torn: false, has_count: false, defers_checks: false })
     }
 
     pub fn stream(&self) -> &Stream {
@@ -106,6 +114,16 @@ impl Workspace {
         Ok(operand)
     }
 
+    /// [`Self::operand`], for one that a call may do without.
+    pub fn optional<'a, T>(
+        &self,
+        name: &'static str,
+        span: Option<Span<'a, T>>,
+        len: usize,
+    ) -> Result<Option<Operand<'a, T>>> {
+        span.map(|span| self.operand(name, span, len)).transpose()
+    }
+
     /// Queues a call, all of whose work is that of `launches`.
     pub fn queue(&mut self, launches: impl FnOnce(&Stream) -> Result<()>) -> Result<()> {
         if self.is_torn {
@@ -118,9 +136,36 @@ impl Workspace {
         Ok(())
     }
 
-    /// Zeroes the state, but keeps a fault that waits for its check.
+    /// Queues copying `count` as the length of the next call.
+    pub fn set_count(&mut self, count: Span<'_, u64>) -> Result<()> {
+        self.has_count = false;
+        Operand::new("the count", count, self.stream(), 1)?;
+        SliceMut::new(self.head(COUNT)).copy_from(Slice::new(count))?;
+        self.has_count = true;
+        Ok(())
+    }
+
+    /// Where this call finds its length. It is the first thing that a call asks, so that no length
+    /// outlasts one that fails.
+    pub fn take_count(&mut self) -> Count {
+        match std::mem::take(&mut self.has_count) {
+            true => Count(self.head(COUNT).pointer()),
+            false => Count::ALL,
+        }
+    }
+
+    /// Waits for the stream if need be, and tells whether any of `len` items counted.
+    pub fn counted_any(&self, len: usize, count: Count) -> Result<bool> {
+        Ok(len > 0 && (count.0.is_null() || Slice::new(self.head(COUNT)).read_one()? > 0))
+    }
+
+    fn head(&self, word: usize) -> Span<'_, u64> {
+        self.get(self.regions.head.item(word))
+    }
+
+    /// Zeroes the state, but keeps the length of this call, and a fault that waits for its check.
     fn reset(&self) -> Result<()> {
-        let kept = if self.defers_checks { self.get(self.regions.fault).bytes() } else { 0 };
+        let kept = (if self.defers_checks { FAULT + 1 } else { FAULT }) * size_of::<u64>();
         self.get(self.regions.state).part(kept..)?.zero()
     }
 
@@ -136,12 +181,12 @@ impl Workspace {
 
     /// Where kernels report bad input.
     pub fn fault(&self) -> Global<u64> {
-        self.get(self.regions.fault).pointer()
+        self.head(FAULT).pointer()
     }
 
     /// Waits for the last call, and takes out the fault if there is one.
     pub fn check(&self) -> Result<()> {
-        let word = self.get(self.regions.fault);
+        let word = self.head(FAULT);
         let Some((fault, index)) = decode(self.read(Slice::new(word))?) else { return Ok(()) };
         word.zero()?;
         let index = index as usize;
@@ -149,6 +194,7 @@ impl Workspace {
             Fault::OffsetFalls => Error::OffsetFalls { index },
             Fault::OffsetPastEnd => Error::OffsetPastEnd { index },
             Fault::NoSuchCell => Error::NoSuchCell { index },
+            Fault::IndexPastEnd => Error::IndexPastEnd { index },
         })
     }
 
@@ -162,46 +208,3 @@ impl Workspace {
         if self.is_torn { Err(Error::NoResult) } else { Ok(item) }
     }
 }
-
-/// Defines the methods of a plan whose calls leave the number of `$what` in `self.$workspace`.
-macro_rules! count_methods {
-    ($($workspace:ident).+, $what:literal) => {
-        #[doc = concat!("Waits for the last call, and returns the number of ", $what, ".")]
-        ///
-        /// # Errors
-        /// [`NoResult`](crate::Error::NoResult) if that call failed, or
-        /// [`Driver`](crate::Error::Driver) if queued work did.
-        pub fn count(&self) -> Result<usize> {
-            Ok(self.$($workspace).+.read_result::<u64>()? as usize)
-        }
-
-        /// The one item where each call leaves that number, for later work on the stream.
-        pub fn count_on_device(&self) -> Slice<'_, u64> {
-            self.$($workspace).+.result()
-        }
-    };
-}
-pub(super) use count_methods;
-
-/// Defines the methods of a plan whose kernels report bad input to `self.$workspace`.
-macro_rules! deferrable_checks {
-    ($($workspace:ident).+) => {
-        /// Sets whether later calls return without waiting. At first they wait, and report bad
-        /// input themselves. A deferred call can be captured in a graph, and leaves its error to
-        /// [`Self::check`].
-        pub fn defer_checks(&mut self, defers: bool) {
-            self.$($workspace).+.defers_checks = defers;
-        }
-
-        /// Waits for the stream, and reports bad input of any call since the last check. Results
-        /// from that call on mean nothing.
-        ///
-        /// # Errors
-        /// What the call would have returned, [`NoResult`](crate::Error::NoResult) if the last
-        /// one failed, or [`Driver`](crate::Error::Driver).
-        pub fn check(&mut self) -> Result<()> {
-            self.$($workspace).+.check()
-        }
-    };
-}
-pub(super) use deferrable_checks;

@@ -1,24 +1,9 @@
 //! Binning's entry point.
 
-use super::Params;
-use crate::kernels::entry::Entry;
+use super::{Params, cell_offsets};
+pub use crate::__define_method as define;
+use crate::kernels::entry::methods;
 
-/// [`cell_offsets`](super::cell_offsets).
-pub struct CellOffsets;
-
-impl Entry for CellOffsets {
-    type Arguments = (Params,);
+methods! {
+    CellOffsets(Params) = cell_offsets;
 }
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __define_binning {
-    ($name:expr, CellOffsets) => {
-        const _: () = {
-            use $crate::__private::binning::{Params, cell_offsets, entry::CellOffsets};
-
-            $crate::__entry_point!($name, CellOffsets, |params: Params| { cell_offsets(params) });
-        };
-    };
-}
-pub use __define_binning as define;

@@ -14,7 +14,9 @@ use crate::Block;
 use crate::intrinsics::memory::{Global, dynamic_shared_mem};
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
+use crate::kernels::count::Count;
 use crate::kernels::entry::params;
+use crate::kernels::half::Half;
 use crate::kernels::key::{Interval, Key};
 use crate::warp::tile;
 
@@ -54,7 +56,9 @@ pub struct Bins {
     /// The number of bins.
     pub count: u32,
     /// A [`Mapping`].
-    pub mapping: u64,
+    pub mapping: u32,
+    /// The format of items that are half floats.
+    pub half: Half,
 }
 
 impl Bins {
@@ -62,7 +66,7 @@ impl Bins {
     #[inline(always)]
     pub fn position<K: Key>(&self, is_float: bool, item: K, offset: K) -> u32 {
         let position = match is_float {
-            true => item.scale_float(self.origin, self.scale),
+            true => item.scale_float(self.half, self.origin, self.scale),
             false => offset.scale_integer(self.scale),
         };
         position.min((self.count << FRACTION_BITS) - 1)
@@ -94,6 +98,8 @@ params! {
         pub input: Global<K>,
         /// The number of items.
         pub len: u64,
+        /// How many of them count.
+        pub count: Count,
         /// A zero for each bin.
         pub counts: Global<u64>,
         /// The bins.
@@ -125,11 +131,11 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
     for_each_bin(&|bin| counters.at(bin).write(0));
     block.sync();
 
-    let warp_tile = u64::from(tile::len(ROWS, RUN));
+    let (len, warp_tile) = (params.count.of(params.len), u64::from(tile::len(ROWS, RUN)));
     let mut at = u64::from(warp_id() * readers + reader) * warp_tile;
-    while at < params.len {
-        let items = tile::load::<K, ROWS, RUN>(params.input.at(at), params.len - at, K::FIRST);
-        let present = tile::present::<ROWS, RUN>(params.len - at);
+    while at < len {
+        let items = tile::load::<K, ROWS, RUN>(params.input.at(at), len - at, K::FIRST);
+        let present = tile::present::<ROWS, RUN>(len - at);
         let count_by = |bin_of: &dyn Fn(K, K) -> u32| {
             for row in 0..ROWS {
                 for item in 0..RUN {
@@ -144,9 +150,9 @@ pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Par
                 }
             }
         };
-        if bins.mapping == Mapping::Direct as u64 {
+        if bins.mapping == Mapping::Direct as u32 {
             count_by(&|_, offset| offset.widen() as u32);
-        } else if bins.mapping == Mapping::Integer as u64 {
+        } else if bins.mapping == Mapping::Integer as u32 {
             count_by(&|item, offset| bins.search(bins.position(false, item, offset), offset));
         } else {
             count_by(&|item, offset| bins.search(bins.position(true, item, offset), offset));

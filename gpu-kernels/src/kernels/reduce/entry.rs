@@ -5,13 +5,15 @@ use core::marker::PhantomData;
 use super::Params;
 use crate::Monoid;
 use crate::kernels::conversion::Conversion;
+use crate::kernels::count::Count;
 use crate::kernels::entry::Entry;
 
 /// [`reduce`](super::reduce) with a monoid and a conversion.
 pub struct Reduce<M, C>(PhantomData<(M, C)>);
 
 impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
-    type Arguments = (Params<C::Input, M::Item>, M::Item, C);
+    type Arguments = (Params<C::Input, M::Item, C::Output>, C::Output, C, Count);
+    const NEWER_ARGUMENTS: usize = 1;
 }
 
 #[doc(hidden)]
@@ -20,16 +22,19 @@ macro_rules! __define_reduce {
     ($name:expr, Reduce<$monoid:ty, $conversion:ty>) => {
         const _: () = {
             use $crate::__private::Shape;
+            use $crate::__private::conversion::Conversion;
+            use $crate::__private::count::Count;
             use $crate::__private::reduce::{Params, entry::Reduce, reduce, tuning};
 
             type Item = <$monoid as $crate::Monoid>::Item;
-            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            type Input = <$conversion as Conversion<Item>>::Input;
+            type Output = <$conversion as Conversion<Item>>::Output;
             const SHAPE: Shape = tuning::shape(size_of::<Input>());
             $crate::__entry_point!(
                 $name,
                 Reduce<$monoid, $conversion>,
-                |params: Params<Input, Item>, initial: Item, conversion: $conversion| {
-                    reduce::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, initial, conversion)
+                |params: Params<Input, Item, Output>, initial: Output, conversion: $conversion, count: Count| {
+                    reduce::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, initial, conversion, count)
                 }
             );
         };

@@ -10,6 +10,7 @@ use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
 use crate::kernels::conversion::{Conversion, Unchanged};
+use crate::kernels::count::Count;
 use crate::kernels::entry::params;
 use crate::warp::tile;
 use crate::{Block, Monoid, Warp};
@@ -18,7 +19,7 @@ const WARPS: u32 = THREADS / WARP_SIZE;
 
 params! {
     /// The arguments of [`reduce`].
-    pub struct Params<I, O> {
+    pub struct Params<I, T, O> {
         /// `len` input items.
         pub input: Global<I>,
         /// The number of items.
@@ -26,7 +27,7 @@ params! {
         /// Items for each block: a whole number of block tiles.
         pub span: u64,
         /// Scratch for one result from each block.
-        pub partials: Global<O>,
+        pub partials: Global<T>,
         /// Scratch that is 0 before and after.
         pub arrivals: Global<u32>,
         /// Where the result goes.
@@ -41,16 +42,17 @@ params! {
 /// describes memory that nothing else writes meanwhile.
 #[inline(always)]
 pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
-    params: Params<C::Input, M::Item>,
-    initial: M::Item,
+    params: Params<C::Input, M::Item, C::Output>,
+    initial: C::Output,
     conversion: C,
+    count: Count,
 ) {
     let block = Block::of::<THREADS, BLOCKS>();
     let partials = params.partials;
 
     let start = u64::from(block_idx_x()) * params.span;
     let input = params.input.at(start);
-    let len = params.span.min(params.len - start);
+    let len = params.span.min(count.of(params.len).saturating_sub(start));
     let mut total = reduce_span::<M, _, ROWS, RUN>(block, input, len, conversion);
 
     if grid_dim_x() > 1 {
@@ -60,7 +62,12 @@ pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const
         if !block.is_last(params.arrivals) {
             return;
         }
-        total = reduce_span::<M, _, ROWS, RUN>(block, partials, grid_dim_x().into(), Unchanged);
+        let count = grid_dim_x().into();
+        // As many results as a thread holds narrow items would not fit its registers.
+        total = match size_of::<C::Input>() < size_of::<u32>() {
+            true => reduce_span::<M, _, 1, RUN>(block, partials, count, Unchanged),
+            false => reduce_span::<M, _, ROWS, RUN>(block, partials, count, Unchanged),
+        };
     }
     if thread_idx_x() == 0 {
         params.output.write(conversion.output(M::combine(conversion.resume(initial), total)));

@@ -7,6 +7,7 @@ use self::tuning::{BLOCKS, THREADS};
 use crate::grid::chain::Chain;
 use crate::intrinsics::memory::Global;
 use crate::kernels::conversion::Conversion;
+use crate::kernels::count::Count;
 use crate::kernels::entry::params;
 use crate::warp::tile::{self, Tile};
 use crate::{Block, Monoid};
@@ -36,37 +37,31 @@ params! {
 /// describes memory that nothing else uses meanwhile, and its scratch is as the look-back needs it.
 #[inline(always)]
 pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
-    params: Params<C::Input, M::Item>,
-    initial: M::Item,
+    params: Params<C::Input, C::Output>,
+    initial: C::Output,
     conversion: C,
+    count: Count,
 ) {
     let block = Block::of::<THREADS, BLOCKS>();
     let warp_tile = tile::len(ROWS, RUN);
-    let input = params.input;
-    let (look_back, start) =
-        params.chain.begin_reading::<M, _>(block, (input, params.len), warp_tile);
-    let available = params.len.saturating_sub(start);
+    let (input, len) = (params.input, count.of(params.len));
+    let (look_back, start) = params.chain.begin_reading::<M, _>(block, (input, len), warp_tile);
+    if look_back.is_past(len, warp_tile) {
+        return;
+    }
+    let available = len.saturating_sub(start);
     let items: Tile<_, ROWS, RUN> =
         tile::load(input.at(start), available, conversion.padding(M::IDENTITY));
 
-    let mut tile = [[M::IDENTITY; RUN]; ROWS];
-    for row in 0..ROWS {
-        for item in 0..RUN {
-            tile[row][item] = conversion.input(items[row][item]);
-        }
-    }
+    let mut tile = tile::map(items, |item| conversion.input(item));
     let warp_total = block.warp().scan_tile::<M, ROWS, RUN>(&mut tile);
     let in_block = block.scan_warps::<M>(warp_total);
     let earlier_tiles = look_back.prefix(in_block.total);
     let prefix = M::combine(M::combine(conversion.resume(initial), earlier_tiles), in_block.prefix);
-    for row in 0..ROWS {
-        for item in 0..RUN {
-            tile[row][item] = conversion.output(M::combine(prefix, tile[row][item]));
-        }
-    }
+    let mut tile = tile::map(tile, |item| conversion.output(M::combine(prefix, item)));
 
     // The total is the last inclusive result itself, so that floats agree to the bit.
-    let last = params.len.saturating_sub(1).wrapping_sub(start);
+    let last = len.saturating_sub(1).wrapping_sub(start);
     if last < warp_tile.into() {
         tile::store_one(params.total, last as u32, &tile);
     }

@@ -9,7 +9,7 @@ pub const BLOCKS: u32 = 2;
 /// Bytes that a thread holds. Half as many is 8% slower, and twice as many spills.
 pub const THREAD_BYTES: usize = 128;
 
-/// The shape, by the size of the output's items.
+/// The shape, by the size of the operator's items.
 pub const fn shape(item_bytes: usize) -> Shape {
     Shape::vectors(THREAD_BYTES, item_bytes)
 }

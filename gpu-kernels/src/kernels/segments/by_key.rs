@@ -8,6 +8,7 @@ use crate::grid::chain::Chain;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::warp::{lane_id, warp_id};
 use crate::kernels::conversion::Conversion;
+use crate::kernels::count::Count;
 use crate::kernels::entry::params;
 use crate::kernels::key::Key;
 use crate::kernels::select::{Chooser, Part, RunHeads, stage};
@@ -41,29 +42,33 @@ params! {
 /// from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
-    params: Params<K, C::Input, M::Item>,
+    params: Params<K, C::Input, C::Output>,
     run_heads: RunHeads,
-    filler: M::Item,
+    filler: C::Output,
     conversion: C,
+    count: Count,
 ) where
     K: Key,
     M: Monoid,
     C: Conversion<M::Item>,
 {
     let block = Block::of::<THREADS, BLOCKS>();
-    let (input, warp_tile) = (params.keys, tile::len(ROWS, RUN));
+    let (input, len, warp_tile) = (params.keys, count.of(params.len), tile::len(ROWS, RUN));
     let (look_back, start) =
-        params.chain.begin_reading::<Segmented<M>, K>(block, (input, params.len), warp_tile);
-    let available = params.len.saturating_sub(start);
+        params.chain.begin_reading::<Segmented<M>, K>(block, (input, len), warp_tile);
+    if look_back.is_past(len, warp_tile) {
+        return;
+    }
+    let available = len.saturating_sub(start);
     let keys = tile::load::<K, ROWS, RUN>(input.at(start), available, K::FIRST);
     // Registers hold the keys and then the values, which wait in L2 meanwhile.
     let values = params.values;
-    let values_len = if values.is_null() { 0 } else { params.len };
+    let values_len = if values.is_null() { 0 } else { len };
     let block_start = start - u64::from(warp_id() * warp_tile);
     block.prefetch(values, values_len, block_start, warp_tile * block.warps());
 
     let mut heads = run_heads.choose(Part { input, start, available }, &keys);
-    let has_end = params.len.wrapping_sub(start) < warp_tile.into();
+    let has_end = len.wrapping_sub(start) < warp_tile.into();
     if has_end {
         heads |= tile::present::<ROWS, RUN>(available + 1) ^ tile::present::<ROWS, RUN>(available);
     }
@@ -80,7 +85,7 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     block.warp().sync();
 
     tile::shift_in(&mut results, carry.open);
-    let staged = staged.cast::<M::Item>();
+    let staged = staged.cast::<C::Output>();
     block.warp().compact(&results, heads, false, staged);
     block.warp().sync();
     // No run ends at the very first head.

@@ -7,6 +7,7 @@ use super::{by_key, reduce, scan, split};
 use crate::Monoid;
 use crate::kernels::bounds::{Bounds, SharedLimit};
 use crate::kernels::conversion::Conversion;
+use crate::kernels::count::Count;
 use crate::kernels::entry::Entry;
 use crate::kernels::key::Key;
 use crate::kernels::select::RunHeads;
@@ -22,7 +23,7 @@ impl Entry for Split {
 pub struct Scan<M, C>(PhantomData<(M, C)>);
 
 impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
-    type Arguments = (scan::Params<C::Input, M::Item>, M::Item, C);
+    type Arguments = (scan::Params<C::Input, C::Output>, C::Output, C);
 
     fn bounds(limit: SharedLimit) -> Option<Bounds> {
         Some(bounds(limit, BLOCKS))
@@ -33,7 +34,7 @@ impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
 pub struct Reduce<M, C>(PhantomData<(M, C)>);
 
 impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
-    type Arguments = (reduce::Params<C::Input, M::Item>, M::Item, C);
+    type Arguments = (reduce::Params<C::Input, C::Output>, C::Output, C);
 
     fn bounds(limit: SharedLimit) -> Option<Bounds> {
         Some(bounds(limit, REDUCE_BLOCKS))
@@ -44,7 +45,8 @@ impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
 pub struct ByKey<K, M, C>(PhantomData<(K, M, C)>);
 
 impl<K: Key, M: Monoid, C: Conversion<M::Item>> Entry for ByKey<K, M, C> {
-    type Arguments = (by_key::Params<K, C::Input, M::Item>, RunHeads, M::Item, C);
+    type Arguments = (by_key::Params<K, C::Input, C::Output>, RunHeads, C::Output, C, Count);
+    const NEWER_ARGUMENTS: usize = 1;
 
     fn bounds(limit: SharedLimit) -> Option<Bounds> {
         Some(bounds(limit, BLOCKS))
@@ -71,16 +73,18 @@ macro_rules! __define_segments {
     ($name:expr, $entry:ident<$monoid:ty, $conversion:ty>, $module:ident::$method:ident) => {
         const _: () = {
             use $crate::__private::Shape;
+            use $crate::__private::conversion::Conversion;
             use $crate::__private::segments::$module::{Params, $method};
             use $crate::__private::segments::{entry, tuning};
 
             type Item = <$monoid as $crate::Monoid>::Item;
-            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            type Input = <$conversion as Conversion<Item>>::Input;
+            type Output = <$conversion as Conversion<Item>>::Output;
             const SHAPE: Shape = tuning::shape(size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 entry::$entry<$monoid, $conversion>,
-                |params: Params<Input, Item>, nothing: Item, conversion: $conversion| {
+                |params: Params<Input, Output>, nothing: Output, conversion: $conversion| {
                     $method::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, nothing, conversion)
                 }
             );
@@ -89,22 +93,25 @@ macro_rules! __define_segments {
     ($name:expr, ByKey<$key:ty, $monoid:ty, $conversion:ty>) => {
         const _: () = {
             use $crate::__private::Shape;
+            use $crate::__private::conversion::Conversion;
             use $crate::__private::segments::by_key::{Params, reduce_by_key};
             use $crate::__private::segments::{entry::ByKey, tuning};
             use $crate::__private::select::RunHeads;
 
             type Item = <$monoid as $crate::Monoid>::Item;
-            type Input = <$conversion as $crate::__private::conversion::Conversion<Item>>::Input;
+            type Input = <$conversion as Conversion<Item>>::Input;
+            type Output = <$conversion as Conversion<Item>>::Output;
             const SHAPE: Shape = tuning::by_key_shape(size_of::<$key>(), size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 ByKey<$key, $monoid, $conversion>,
-                |params: Params<$key, Input, Item>,
+                |params: Params<$key, Input, Output>,
                  heads: RunHeads,
-                 filler: Item,
-                 conversion: $conversion| {
+                 filler: Output,
+                 conversion: $conversion,
+                 count: $crate::__private::count::Count| {
                     reduce_by_key::<$key, $monoid, _, { SHAPE.rows }, { SHAPE.run }>(
-                        params, heads, filler, conversion,
+                        params, heads, filler, conversion, count,
                     )
                 }
             );

@@ -30,7 +30,7 @@ struct Carry<T> {
     open: T,
 }
 
-// SAFETY: both fields are `Pod`, and an item is whole words, so there is no padding.
+// SAFETY: both fields are `Pod`, and an operator's item is whole words, so there is no padding.
 unsafe impl<T: Pod> Zeroable for Carry<T> {}
 // SAFETY: as above.
 unsafe impl<T: Pod> Pod for Carry<T> {}
@@ -48,20 +48,6 @@ impl<M: Monoid> Monoid for Segmented<M> {
     }
 }
 
-#[inline(always)]
-fn convert<T: Pod, C: Conversion<T>, const ROWS: usize, const RUN: usize>(
-    items: Tile<C::Input, ROWS, RUN>,
-    conversion: C,
-) -> Tile<T, ROWS, RUN> {
-    let mut converted = [[T::zeroed(); RUN]; ROWS];
-    for row in 0..ROWS {
-        for item in 0..RUN {
-            converted[row][item] = conversion.input(items[row][item]);
-        }
-    }
-    converted
-}
-
 /// Scans a warp's items as part of the whole input. Returns the inclusive results, and the carry
 /// into the warp's tile. All values are converted for output.
 ///
@@ -74,18 +60,19 @@ unsafe fn scan_tile<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const 
     items: Tile<C::Input, ROWS, RUN>,
     heads: Mask,
     conversion: C,
-) -> (Tile<M::Item, ROWS, RUN>, Carry<M::Item>) {
-    let mut results = convert(items, conversion);
+) -> (Tile<C::Output, ROWS, RUN>, Carry<C::Output>) {
+    let mut results = tile::map(items, |item| conversion.input(item));
     let (open, unfinished) = block.warp().scan_segments::<M, ROWS, RUN>(&mut results, heads);
     let heads = block.warp().reduce::<Sum<u32>>(heads.count_ones()).into();
     let in_block = block.scan_warps::<Segmented<M>>(Carry { heads, open });
     let carry = Segmented::<M>::combine(look_back.prefix(in_block.total), in_block.prefix);
+    let mut outputs = [[Zeroable::zeroed(); RUN]; ROWS];
     for row in 0..ROWS {
         for item in 0..RUN {
             let is_unfinished = tile::has::<RUN>(unfinished, row, item);
             let result = combine_if::<M>(is_unfinished, carry.open, results[row][item]);
-            results[row][item] = conversion.output(result);
+            outputs[row][item] = conversion.output(result);
         }
     }
-    (results, Carry { open: conversion.output(carry.open), ..carry })
+    (outputs, Carry { heads: carry.heads, open: conversion.output(carry.open) })
 }

@@ -5,12 +5,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tuning::THREADS;
+use super::tuning::{OFFSET_BATCH, THREADS};
 use crate::Warp;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id};
-use crate::kernels::fault::{self, Fault};
+use crate::kernels::fault;
 use crate::kernels::indices::Indices;
 
 /// How some items are divided into segments.
@@ -47,13 +47,36 @@ impl Segments {
     pub(super) unsafe fn check(self) {
         let mut index = u64::from(block_idx_x() * THREADS + thread_idx_x());
         while index < self.count {
-            let (earlier, offset) = self.pair(index);
-            if offset > self.len {
-                return fault::report(self.fault, Fault::OffsetPastEnd, index);
-            } else if offset < earlier {
-                return fault::report(self.fault, Fault::OffsetFalls, index);
+            if fault::report_offset(self.fault, index, self.pair(index), self.len) {
+                return;
             }
             index += u64::from(grid_dim_x() * THREADS);
+        }
+    }
+
+    /// Visits this thread's share of every [`Self::pair`], with its index. It may visit one twice.
+    ///
+    /// # Safety
+    /// The whole block calls this, and has `THREADS`. There are fewer than 2^31 offsets.
+    #[inline(always)]
+    pub(super) unsafe fn for_each_pair(self, mut visit: impl FnMut(u64, (u64, u64))) {
+        let (count, mut first) = (self.count as u32, thread_idx_x());
+        while first < count {
+            no_unroll();
+            let index = |step: usize| match first + step as u32 * THREADS {
+                index if index < count => u64::from(index),
+                _ => u64::from(first),
+            };
+            // With the width chosen outside it, the batch has all its loads in flight.
+            let batch = |bytes: u64| -> [(u64, u64); OFFSET_BATCH] {
+                let sized = Self { offsets: Indices { bytes, ..self.offsets }, ..self };
+                core::array::from_fn(|step| sized.pair(index(step)))
+            };
+            let pairs = if self.offsets.bytes == 4 { batch(4) } else { batch(8) };
+            for step in 0..OFFSET_BATCH {
+                visit(index(step), pairs[step]);
+            }
+            first += OFFSET_BATCH as u32 * THREADS;
         }
     }
 

@@ -6,7 +6,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::tuning::{REDUCE_BLOCKS, THREADS};
-use super::{Carry, Segmented, Segments, convert, few};
+use super::{Carry, Segmented, Segments, few};
 use crate::grid::chain::Chain;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::thread::no_unroll;
@@ -41,8 +41,8 @@ params! {
 /// apart from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
-    params: Params<C::Input, M::Item>,
-    nothing: M::Item,
+    params: Params<C::Input, C::Output>,
+    nothing: C::Output,
     conversion: C,
 ) where
     M: Monoid,
@@ -77,7 +77,7 @@ pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
             (segments.len.saturating_sub(start), conversion.padding(M::IDENTITY));
         let items = tile::load::<_, ROWS, RUN>(input.at(start), available, padding);
         let (heads, taken) = take_offsets::<ROWS, RUN>(warp, segments, next, start, end);
-        let mut results = convert(items, conversion);
+        let mut results = tile::map(items, |item| conversion.input(item));
         if lane_id() == 0 {
             for item in 0..RUN - 1 {
                 if (item as u32) < ignored {

@@ -1,15 +1,18 @@
 //! Scans segments that are given by their offsets.
 
+use core::sync::atomic::Ordering::Relaxed;
+
 use super::split;
 use super::tuning::{BLOCKS, THREADS};
 use super::{Segmented, Segments, scan_tile};
 use crate::grid::chain::Chain;
 use crate::intrinsics::bits::opaque;
-use crate::intrinsics::memory::{Global, VECTOR_BYTES};
-use crate::intrinsics::thread::{no_unroll, thread_idx_x};
+use crate::intrinsics::memory::{Global, Shared, VECTOR_BYTES};
+use crate::intrinsics::thread::{block_idx_x, no_unroll, sync_threads_or, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::kernels::conversion::Conversion;
 use crate::kernels::entry::params;
+use crate::kernels::fault;
 use crate::kernels::select::stage;
 use crate::warp::tile::{self, Mask};
 use crate::{Block, Monoid};
@@ -33,8 +36,9 @@ params! {
 /// `nothing` is the result of no items.
 ///
 /// # Safety
-/// The split has run. The grid has a block of `THREADS` for each of its tiles, which have
-/// this shape. Nothing else uses the memory meanwhile.
+/// The split has run, and the grid has a block of `THREADS` for each of its tiles, which have this
+/// shape. Or its `splits` are null, there are few offsets, and the tiles are of items alone. Nothing
+/// else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn scan_segments<
     M: Monoid,
@@ -42,14 +46,15 @@ pub unsafe fn scan_segments<
     const ROWS: usize,
     const RUN: usize,
 >(
-    params: Params<C::Input, M::Item>,
-    nothing: M::Item,
+    params: Params<C::Input, C::Output>,
+    nothing: C::Output,
     conversion: C,
 ) {
     let block = Block::of::<THREADS, BLOCKS>();
     let split::Params { segments, splits, .. } = params.split;
     let Segments { offsets, count, len, fault, .. } = segments;
-    if fault.read() != 0 {
+    let is_split = !splits.is_null();
+    if is_split && fault.read() != 0 {
         return;
     }
     let warp_tile = tile::len(ROWS, RUN);
@@ -60,15 +65,24 @@ pub unsafe fn scan_segments<
         flags.cast::<[u32; 4]>().at(cleared).write_vector([0; 4]);
         cleared += THREADS;
     }
+    if !is_split {
+        // The items arrive while the block takes its ticket and reads the offsets.
+        block.prefetch(params.input, len, u64::from(block_idx_x() * block_tile), block_tile);
+    }
     // Its barrier also follows the clearing.
     let look_back = params.chain.begin::<Segmented<M>>(block);
 
     let tile = look_back.tile() as u64;
-    let (first_offset, end_offset) = (splits.at(tile).read(), splits.at(tile + 1).read());
+    let (first_offset, end_offset) =
+        if is_split { (splits.at(tile).read(), splits.at(tile + 1).read()) } else { (0, 0) };
     let first_item = tile * u64::from(block_tile) - first_offset;
-    let end_item = ((tile + 1) * u64::from(block_tile)).min(len + count) - end_offset;
+    let merged = if is_split { len + count } else { len };
+    let end_item = ((tile + 1) * u64::from(block_tile)).min(merged) - end_offset;
     let start = first_item + u64::from(warp_id() * warp_tile);
     let available = end_item.saturating_sub(start);
+    if !is_split && !flag_all_heads(segments, flags, first_item, block_tile) {
+        return;
+    }
     let input = params.input.at(start);
     let items = tile::load::<_, ROWS, RUN>(input, available, conversion.padding(M::IDENTITY));
 
@@ -104,4 +118,25 @@ pub unsafe fn scan_segments<
         }
     }
     tile::store(params.output.at(start), available, results);
+}
+
+/// Checks every offset, and flags those among the `len` items from `first` on. Returns whether all
+/// are good, which is the same in every block.
+///
+/// # Safety
+/// The whole block calls this, and may write the `flags`.
+#[inline(always)]
+unsafe fn flag_all_heads(segments: Segments, flags: Shared<u8>, first: u64, len: u32) -> bool {
+    let mut is_bad = false;
+    segments.for_each_pair(|index, pair| {
+        is_bad |= fault::report_offset(segments.fault, index, pair, segments.len);
+        if let place = pair.1.wrapping_sub(first)
+            && place < len.into()
+        {
+            // Several offsets may name one item.
+            let word = flags.cast::<u32>().at(place as u32 / 4);
+            word.atomic().fetch_or(1 << (place % 4 * 8), Relaxed);
+        }
+    });
+    !sync_threads_or(is_bad)
 }

@@ -9,6 +9,14 @@ use crate::kernels::shape::Shape;
 pub const REDUCE_BLOCKS: u32 = 3;
 /// A segment that has a warp to itself is at most this many of its tiles.
 pub const SHORT_SEGMENT_TILES: u64 = 8;
+/// The most such segments of one warp.
+pub const SEGMENTS_PER_WARP: u32 = 2;
+/// Offsets that a thread loads at once, where its block reads them all.
+pub const OFFSET_BATCH: usize = 9;
+/// A segmented scan does without its split if it has at most this many offsets.
+pub const UNSPLIT_OFFSETS: usize = 4608;
+/// And at most this many tiles, each of which reads them all.
+pub const UNSPLIT_TILES: usize = 132;
 /// The most blocks of the split on each multiprocessor.
 pub const SPLIT_BLOCKS: u32 = 8;
 

@@ -5,13 +5,15 @@ use core::marker::PhantomData;
 use super::Params;
 use super::tuning::{BLOCKS, bounds};
 use crate::kernels::bounds::{Bounds, SharedLimit};
+use crate::kernels::count::Count;
 use crate::kernels::entry::Entry;
 
 /// [`select`](super::select) of items `T`, with a [`Chooser`](super::Chooser).
 pub struct Select<T, C>(PhantomData<(T, C)>);
 
 impl<T, C> Entry for Select<T, C> {
-    type Arguments = (Params<T>, C);
+    type Arguments = (Params<T>, C, Count);
+    const NEWER_ARGUMENTS: usize = 1;
 
     fn bounds(limit: SharedLimit) -> Option<Bounds> {
         Some(bounds(limit, BLOCKS))
@@ -30,8 +32,8 @@ macro_rules! __define_select {
             $crate::__entry_point!(
                 $name,
                 Select<$item, $chooser>,
-                |params: Params<$item>, chooser: $chooser| {
-                    select::<$item, _, { SHAPE.rows }, { SHAPE.run }>(params, chooser)
+                |params: Params<$item>, chooser: $chooser, count: $crate::__private::count::Count| {
+                    select::<$item, _, { SHAPE.rows }, { SHAPE.run }>(params, chooser, count)
                 }
             );
         };

@@ -10,9 +10,10 @@ use self::tuning::{BLOCKS, STAGE_BYTES, THREADS};
 use crate::block::runs::copy;
 use crate::grid::chain::Chain;
 use crate::intrinsics::memory::{Global, Shared};
-use crate::intrinsics::thread::{grid_dim_x, thread_idx_x};
-use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
+use crate::intrinsics::warp::{lane_id, warp_id};
+use crate::kernels::count::Count;
 use crate::kernels::entry::params;
+use crate::kernels::half::Half;
 use crate::kernels::key::{Interval, Key};
 use crate::warp::tile::{self, Mask, Tile};
 use crate::{Block, Sum, static_shared};
@@ -136,8 +137,8 @@ impl<T> Chooser<T> for Flags {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct RunHeads {
-    /// Nonzero if the two zeros are equal, and all NaNs.
-    pub is_float: u32,
+    /// Any format but [`Half::NO_FLOAT`] makes the two zeros equal, and all NaNs.
+    pub float: Half,
 }
 
 impl<K: Key> Chooser<K> for RunHeads {
@@ -150,8 +151,10 @@ impl<K: Key> Chooser<K> for RunHeads {
         let mut earlier = *keys;
         let before = if start > 0 && available > 0 { input.at(start - 1).read() } else { K::FIRST };
         tile::shift_in(&mut earlier, before);
-        let differing = if self.is_float != 0 {
-            tile::mask::<ROWS, RUN>(|row, item| keys[row][item].is_other_float(earlier[row][item]))
+        let differing = if self.float != Half::NO_FLOAT {
+            tile::mask::<ROWS, RUN>(|row, item| {
+                keys[row][item].is_other_float(earlier[row][item], self.float)
+            })
         } else {
             tile::mask::<ROWS, RUN>(|row, item| keys[row][item] != earlier[row][item])
         };
@@ -177,12 +180,16 @@ pub(super) fn stage<T>() -> Shared<T> {
 pub unsafe fn select<T: Pod, C: Chooser<T>, const ROWS: usize, const RUN: usize>(
     params: Params<T>,
     chooser: C,
+    count: Count,
 ) {
     let block = Block::of::<THREADS, BLOCKS>();
-    let (input, warp_tile) = (params.input, tile::len(ROWS, RUN));
+    let (input, len, warp_tile) = (params.input, count.of(params.len), tile::len(ROWS, RUN));
     let (look_back, start) =
-        params.chain.begin_reading::<Sum<u64>, T>(block, (input, params.len), warp_tile);
-    let available = params.len.saturating_sub(start);
+        params.chain.begin_reading::<Sum<u64>, T>(block, (input, len), warp_tile);
+    if look_back.is_past(len, warp_tile) {
+        return;
+    }
+    let available = len.saturating_sub(start);
     let items = tile::load::<T, ROWS, RUN>(input.at(start), available, T::zeroed());
     let chosen = chooser.choose(Part { input, start, available }, &items);
 
@@ -190,7 +197,6 @@ pub unsafe fn select<T: Pod, C: Chooser<T>, const ROWS: usize, const RUN: usize>
     let staged = stage::<T>().at(warp_id() * warp_tile);
     let count = block.warp().compact(&items, chosen, !params.rest.is_null(), staged);
     let in_block = block.scan_warps::<Sum<u32>>(count);
-    let is_last = look_back.tile() as u32 == grid_dim_x() - 1;
     let earlier = look_back.prefix(in_block.total.into()) + u64::from(in_block.prefix);
 
     copy(staged, params.chosen.at(earlier), count, |item| item);
@@ -198,7 +204,7 @@ pub unsafe fn select<T: Pod, C: Chooser<T>, const ROWS: usize, const RUN: usize>
         let others = available.min(warp_tile.into()) as u32 - count;
         copy(staged.at(count), params.rest.at(start - earlier), others, |item| item);
     }
-    if is_last && thread_idx_x() == THREADS - WARP_SIZE {
+    if len.saturating_sub(1).wrapping_sub(start) < warp_tile.into() && lane_id() == 0 {
         params.count.write(earlier + u64::from(count));
     }
 }

@@ -7,10 +7,11 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{Params, sample};
+use super::Params;
 use crate::intrinsics::memory::{Shared, dynamic_shared_bytes, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::kernels::key::Key;
+use crate::kernels::sample;
 use crate::kernels::sort::tuning::{
     CENSUS_ROWS as ROWS, CENSUS_SLOTS_PER_SAMPLE, HISTOGRAM_THREADS as THREADS,
 };

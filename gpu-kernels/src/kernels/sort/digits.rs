@@ -5,9 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Params, sample};
+use super::Params;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id};
 use crate::kernels::key::Key;
+use crate::kernels::sample;
 use crate::kernels::sort::tuning::{ALIGNED_DIGITS_MIN_BITS, RADIX, RADIX_BITS, RANGE_SAMPLE_ROWS};
 use crate::{Monoid, Warp};
 

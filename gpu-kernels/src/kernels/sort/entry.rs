@@ -5,7 +5,8 @@ use core::marker::PhantomData;
 
 use super::{Params, fit};
 use crate::kernels::bounds::{Bounds, SharedLimit};
-use crate::kernels::entry::Entry;
+use crate::kernels::entry::{Entry, Method};
+use crate::kernels::lines::Lines;
 
 /// [`histogram`](super::histogram::histogram).
 pub struct Histogram<K>(PhantomData<K>);
@@ -17,6 +18,19 @@ pub struct Short<K, V>(PhantomData<(K, V)>);
 pub struct Long<K, V>(PhantomData<(K, V)>);
 /// [`finish`](super::finish::finish).
 pub struct Finish<K, V>(PhantomData<(K, V)>);
+
+/// [`seed`](super::seed::seed).
+pub struct Seed;
+
+impl Method for Seed {
+    type Params = Params;
+    type With = Lines;
+
+    #[inline(always)]
+    unsafe fn run(params: Params, lines: Lines) {
+        super::seed::seed(params, lines);
+    }
+}
 
 impl<K> Entry for Histogram<K> {
     type Arguments = (Params,);
@@ -53,6 +67,9 @@ impl<K, V> Entry for Finish<K, V> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __define_sort {
+    ($name:expr, Seed) => {
+        $crate::__define_method!($name, Seed);
+    };
     ($name:expr, Histogram<$key:ty>) => {
         $crate::__define_sort!($name, Histogram<$key>, |sort, params| {
             const SHAPE: $crate::__private::Shape = sort::tuning::histogram_shape(size_of::<$key>());

@@ -5,10 +5,12 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
+use bytemuck::Zeroable;
+
 use super::census::{self, Census};
 use super::digits::{Greatest, KeyRange, MAX_LEVELS, levels, levels_of, shift_of};
 use super::plan::{Findings, Plan, Tally};
-use super::{Control, Params, sample};
+use super::{Control, Params};
 use crate::intrinsics::bits::{byte_permute, opaque, word};
 use crate::intrinsics::memory::{
     Shared, VECTOR_BYTES, dynamic_shared_bytes, dynamic_shared_mem, field,
@@ -16,6 +18,7 @@ use crate::intrinsics::memory::{
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::kernels::key::Key;
+use crate::kernels::sample;
 use crate::kernels::sort::tuning::{HISTOGRAM_THREADS as THREADS, RADIX, RADIX_BITS};
 use crate::warp::tile;
 use crate::{Block, Monoid, Sum, static_shared};
@@ -48,6 +51,14 @@ pub const fn census_blocks(key_bytes: usize) -> u32 {
 #[inline(always)]
 pub unsafe fn histogram<K: Key, const ROWS: usize, const RUN: usize>(params: Params) {
     let block = Block::of::<THREADS, 1>();
+    let params = params.counted();
+    if params.len == 0 {
+        if block_idx_x() == 0 && thread_idx_x() == 0 {
+            field!(params.control, Control, plan).write(Plan::zeroed());
+            field!(params.control, Control, tickets).item(0).write(0);
+        }
+        return;
+    }
     let (guess, surprises) = (static_shared!(guess: KeyRange), static_shared!(surprises: u32));
     let first_key = params.input.keys.cast::<K>().read().encode(params.recoding);
     let is_census = block_idx_x() < census_blocks(size_of::<K>());
@@ -173,10 +184,11 @@ unsafe fn count<K: Key, const ROWS: usize, const RUN: usize>(
         + any(differing.widen() & !params.bits != 0) * PAYLOAD
 }
 
-/// The words of `key` after a rotation to the right by `phase`. A narrow key gives its word twice.
+/// The words of `key` after a rotation to the right by `phase`. A narrow key is repeated to fill them.
 #[inline(always)]
 fn rotated_words<K: Key>(key: K, phase: u32, is_swapped: bool) -> [u32; 2] {
-    let (low, high) = (word(&key, 0), word(&key, size_of::<K>() / 4 - 1));
+    let copies = const { if K::BITS < u32::BITS { u32::MAX / ((1 << K::BITS) - 1) } else { 1 } };
+    let (low, high) = (word(&key, 0) * copies, word(&key, size_of::<K>() / 8) * copies);
     let (low, high) = if is_swapped { (high, low) } else { (low, high) };
     let funnel = |low: u32, high: u32| ((u64::from(high) << 32 | u64::from(low)) >> phase) as u32;
     [funnel(low, high), funnel(high, low)]
@@ -188,9 +200,14 @@ fn byte_of(word: u32, byte: u32) -> u32 {
     byte_permute(word, 0, 0x4440 | byte)
 }
 
-/// How many cells each thread has in the table of bytes and values.
+/// How many cells a thread has in the table of bytes and values, if it has any.
 const fn own_cells<K>() -> usize {
-    size_of::<K>() * RADIX / THREADS as usize
+    (size_of::<K>() * RADIX).div_ceil(THREADS as usize)
+}
+
+#[inline(always)]
+fn has_cells<K>() -> bool {
+    (thread_idx_x() as usize) < size_of::<K>() * RADIX
 }
 
 /// The byte and the value of one of those.
@@ -206,7 +223,7 @@ fn own_cell(index: usize) -> (u32, u32) {
 #[inline(always)]
 unsafe fn publish<K: Key>(params: &Params, surprises: u32) {
     let bytes = size_of::<K>() as u32;
-    for (byte, value) in (0..own_cells::<K>()).map(own_cell) {
+    for (byte, value) in (0..own_cells::<K>()).filter(|_| has_cells::<K>()).map(own_cell) {
         let mut count = 0;
         for copy in 0..WARP_SIZE / bytes {
             let bank = ((copy + lane_id()) * bytes + byte) % WARP_SIZE;
@@ -298,11 +315,11 @@ unsafe fn collect<K: Key>(block: Block, params: &Params, phase: u32, first_key: 
         field!(params.control, Control, counts).item(byte.into()).item(value.into())
     };
     let mut counts = [0; own_cells::<u64>()];
-    for index in 0..own_cells::<K>() {
+    for index in (0..own_cells::<K>()).filter(|_| has_cells::<K>()) {
         counts[index] = count_of(own_cell(index)).read();
     }
     let [low, high] = rotated_words(first_key, phase, false);
-    for index in 0..own_cells::<K>() {
+    for index in (0..own_cells::<K>()).filter(|_| has_cells::<K>()) {
         let ((byte, value), count) = (own_cell(index), counts[index]);
         count_of((byte, value)).write(0);
         let is_padding = value == byte_of(if byte < 4 { low } else { high }, byte % 4);

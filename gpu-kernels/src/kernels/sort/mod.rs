@@ -9,7 +9,7 @@
 //!    that is a *segment*, which the whole grid partitions again: see [`segments`].
 //!
 //! The sample only chooses among routes, each of which sorts any keys. A [`tiny`] input takes one
-//! launch instead.
+//! launch instead. Long rows and segments of a user's are given to the finish by a [`seed`].
 
 pub mod census;
 mod cost;
@@ -22,7 +22,7 @@ mod marks;
 pub mod passes;
 mod plan;
 mod route;
-mod sample;
+pub mod seed;
 pub mod segments;
 pub mod sweep;
 pub mod tiny;
@@ -41,6 +41,7 @@ use segments::Lists;
 pub use crate::grid::digit_look_back::States;
 use crate::intrinsics::bits::set_word;
 use crate::intrinsics::memory::Global;
+use crate::kernels::count::Count;
 use crate::kernels::key::Recoding;
 use crate::kernels::sort::tuning::RADIX;
 
@@ -56,6 +57,8 @@ pub struct Params {
     pub alternate: Items,
     /// The number of items.
     pub len: u64,
+    /// How many of them count. See [`Self::counted`].
+    pub count: Count,
     /// Turns numbers into keys, and back.
     pub recoding: Recoding,
     /// The bits of a key that decide its order. They are one run.
@@ -70,6 +73,8 @@ pub struct Params {
     pub lists: Lists,
     /// The tiles of a pass.
     pub tiles: u32,
+    /// The items of each.
+    pub tile_len: u32,
     /// The most items that a block of [`finish`] holds.
     pub window_capacity: u32,
     /// The blocks of [`finish`].
@@ -81,6 +86,8 @@ pub struct Params {
     /// A plan with so many passes wins whatever it costs, unless this is 0. Tests use it to stand in
     /// for a wrong estimate.
     pub preferred_passes: u32,
+    /// Zero.
+    pub padding: u32,
 }
 
 /// Keys, and a value for each unless the kernel's type for values is `()`.
@@ -93,6 +100,21 @@ pub struct Items {
 }
 
 impl Params {
+    /// The same for the items that count. Kernels that are short of registers call this only where
+    /// they need the length.
+    ///
+    /// # Safety
+    /// See [`Count::of`].
+    #[inline(always)]
+    unsafe fn counted(mut self) -> Self {
+        if !self.count.0.is_null() {
+            self.len = self.count.of(self.len);
+            self.tiles = self.len.div_ceil(self.tile_len.max(1).into()) as u32;
+            self.samples = self.samples.min(1 << self.len.max(1).ilog2().div_ceil(2));
+        }
+        self
+    }
+
     /// Whether writing the output would overwrite some input.
     #[inline(always)]
     fn is_in_place(&self) -> bool {

@@ -56,7 +56,7 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
         if thread_idx_x() == 0 {
             let mut now = progress.read();
             if ticket >= now.end {
-                now = enter_pass::<K>(&params, plan.read(), ticket, now, pass);
+                now = enter_pass::<K>(&params.counted(), plan.read(), ticket, now, pass);
             }
             progress.write(Progress {
                 taken: now.taken + 1,
@@ -68,7 +68,7 @@ pub unsafe fn passes<K: Key, V: Pod, const ROWS: usize, const THREADS: u32>(para
         let job = field!(progress, Progress, job).read();
         if job < SEARCH {
             sweep::<K, V, ROWS>(block, &params, pass, job);
-        } else if !marks::find::<K>(block, &params, plan.read(), job - SEARCH) {
+        } else if !marks::find::<K>(block, &params.counted(), plan.read(), job - SEARCH) {
             return;
         }
     }
@@ -108,6 +108,8 @@ unsafe fn enter_pass<K>(
     entered.write(Pass {
         from: plan.items_after(params, pass),
         to,
+        len: params.len,
+        padding: 0,
         digit: Digit::new::<K>(params.bits, plan.phase, level),
         number: pass as u16,
         level: level as u16,

@@ -45,6 +45,8 @@ pub enum Finishing {
     AnyWindows,
     /// Most windows are probably in order already.
     SortedWindows,
+    /// There were no passes, and each job is a segment of the input.
+    Segments,
 }
 
 /// What the exact counts of one level's digits show.
@@ -86,6 +88,12 @@ pub fn most_marks(len: usize, window_capacity: u32, finishers: u32) -> usize {
 }
 
 impl Plan {
+    /// For a finish that starts from a list of so many segments.
+    #[inline(always)]
+    pub(super) fn of_segments(jobs: u32) -> Self {
+        Self { finishing: Finishing::Segments as u32, jobs, ..Self::zeroed() }
+    }
+
     /// Writes the cheapest plan. Each lane prices the one whose lowest pass is at its own level.
     ///
     /// # Safety
@@ -187,7 +195,8 @@ impl Plan {
             1 => Finishing::Copy,
             2 => Finishing::EvenWindows,
             3 => Finishing::AnyWindows,
-            _ => Finishing::SortedWindows,
+            4 => Finishing::SortedWindows,
+            _ => Finishing::Segments,
         }
     }
 

@@ -31,6 +31,9 @@ pub(super) struct Pass {
     pub from: Items,
     /// The keys are null if they are not wanted.
     pub to: Items,
+    /// The items that count.
+    pub len: u64,
+    pub padding: u64,
     pub digit: Digit,
     /// How many passes come before it.
     pub number: u16,
@@ -110,7 +113,7 @@ impl<const ROWS: usize> Sweep<'_, ROWS> {
     /// Loads the warp's keys, padded with the last key.
     #[inline(always)]
     unsafe fn load_keys<K: Key>(&self) -> Tile<K, ROWS, 1> {
-        let Params { len, recoding, .. } = *self.params;
+        let (len, recoding) = (self.items(), self.params.recoding);
         let source = field!(self.pass, Pass, from).read().keys.cast::<K>();
         let (encodes, start) = (field!(self.pass, Pass, encodes).read() != 0, self.warp_start());
         let padding = if encodes { K::LAST.decode(recoding) } else { K::LAST };
@@ -215,7 +218,7 @@ impl<const ROWS: usize> Sweep<'_, ROWS> {
                     [index_value(start + u64::from(tile::len(row, 1) + lane_id()))]
                 })
             } else {
-                tile::load(values.at(start), self.params.len.saturating_sub(start), V::zeroed())
+                tile::load(values.at(start), self.items().saturating_sub(start), V::zeroed())
             };
             for row in 0..BATCH {
                 self.sorted().at(ranks.get(first + row)).write(batch[row][0]);
@@ -227,6 +230,12 @@ impl<const ROWS: usize> Sweep<'_, ROWS> {
     #[inline(always)]
     unsafe fn digit(&self) -> Digit {
         field!(self.pass, Pass, digit).read()
+    }
+
+    /// Those of the whole pass.
+    #[inline(always)]
+    unsafe fn items(&self) -> u64 {
+        field!(self.pass, Pass, len).read()
     }
 
     #[inline(always)]
@@ -257,8 +266,8 @@ impl<const ROWS: usize> Sweep<'_, ROWS> {
 
     /// The items of the tile that are not padding.
     #[inline(always)]
-    fn present(&self) -> u32 {
-        (self.params.len - self.start()).min(Self::len().into()) as u32
+    unsafe fn present(&self) -> u32 {
+        (self.items() - self.start()).min(Self::len().into()) as u32
     }
 }
 

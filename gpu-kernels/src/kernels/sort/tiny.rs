@@ -29,8 +29,8 @@ pub const fn shared_bytes(len: usize, key_bytes: usize) -> usize {
 #[inline(always)]
 pub unsafe fn tiny<K: Key, V: Pod>(params: Params) {
     let block = Block::of::<THREADS, TINY_BLOCKS>();
-    let (len, first) = (params.len as u32, block_idx_x() * WARP_SIZE);
-    let (own, padded_len) = (first + lane_id(), len.next_multiple_of(WARP_SIZE));
+    let (len, first) = (params.count.of(params.len) as u32, block_idx_x() * WARP_SIZE);
+    let (own, padded_len) = (first + lane_id(), (params.len as u32).next_multiple_of(WARP_SIZE));
     let (keys, rank) =
         (dynamic_shared_mem::<K>(), static_shared!(ranks: [u32; 32]).item(lane_id()));
     let (numbers, values) = params.input.at::<K, V>(0);

@@ -1,17 +1,23 @@
 //! Binning's plan: an argsort by cell, and a search for where each cell starts.
 
+use std::marker::PhantomData;
+
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::Global;
 use warpwise_kernels::__private::binning::Params;
 use warpwise_kernels::__private::binning::entry::CellOffsets;
 use warpwise_kernels::__private::binning::tuning::THREADS;
+use warpwise_kernels::__private::count::Count;
+use warpwise_kernels::__private::sort::Items;
 
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
 use crate::kernels::{Index, shipped};
 use crate::memory::{Extent, Region, Scratch, Slice, SliceMut};
-use crate::plans::sort::{Items, KeyOutput, Order, Pipeline};
-use crate::plans::workspace::{Regions, Workspace, deferrable_checks};
+use crate::plans::methods::deferrable_checks;
+use crate::plans::order::Order;
+use crate::plans::sort::{KeyOutput, Pipeline};
+use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that groups items by their cell: the cell list of a particle code, or the row
 /// offsets of a sparse matrix.
@@ -30,9 +36,10 @@ use crate::plans::workspace::{Regions, Workspace, deferrable_checks};
 /// ```
 #[derive(Debug)]
 pub struct Binning<I> {
-    sort: Pipeline<u32, I>,
+    sort: Pipeline<u32>,
     workspace: Workspace,
     sorted_cells: Region<u32>,
+    indices: PhantomData<I>,
 }
 
 impl<I: Index> Binning<I> {
@@ -61,7 +68,12 @@ impl<I: Index> Binning<I> {
         let (sort, regions, sorted_cells) = Self::lay_out(scratch.device(), capacity)?;
         sort.load(scratch.device())?;
         shipped::<CellOffsets>().load(scratch.device())?;
-        Ok(Self { sort, workspace: Workspace::new(scratch, regions)?, sorted_cells })
+        Ok(Self {
+            sort,
+            workspace: Workspace::new(scratch, regions)?,
+            sorted_cells,
+            indices: PhantomData,
+        })
     }
 
     /// Given the cell of each item, makes `order[offsets[c]..offsets[c + 1]]` the indices of the
@@ -84,9 +96,9 @@ impl<I: Index> Binning<I> {
         let outputs = [Some(offsets.extent), Some(order.extent)];
         Extent::check_outputs([Some(cells.extent), None], outputs)?;
 
-        let sorted = workspace.get(self.sorted_cells).pointer();
-        let input = Items { keys: cells.pointer(), values: Global::NULL };
-        let output = Items { keys: sorted, values: order.pointer() };
+        let sorted: Global<u32> = workspace.get(self.sorted_cells).pointer();
+        let input = Items { keys: cells.untyped(), values: Global::NULL };
+        let output = Items { keys: sorted.cast(), values: order.untyped() };
         let params = Params {
             sorted,
             order: order.indices(),
@@ -98,20 +110,19 @@ impl<I: Index> Binning<I> {
         let shape = Launch::linear(count.div_ceil(THREADS as usize) as u32, THREADS);
         // SAFETY: the operands were checked, and the sort refuses more items than the scratch holds.
         unsafe {
-            self.sort.queue(workspace, len, [input, output], Order::Ascending)?;
-            workspace.queue(|stream| shipped::<CellOffsets>().launch(stream, shape, (params,)))?;
+            self.sort.queue(workspace, (len, Count::ALL), [input, output], Order::Ascending)?;
+            workspace
+                .queue(|stream| shipped::<CellOffsets>().launch(stream, shape, (params, ())))?;
         }
         workspace.check_unless_deferred()
     }
 
     deferrable_checks!(workspace);
 
-    fn lay_out(
-        device: &Device,
-        capacity: usize,
-    ) -> Result<(Pipeline<u32, I>, Regions, Region<u32>)> {
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<u32>, Regions, Region<u32>)> {
         Error::check_limit("binning with 32-bit indices", capacity, I::MAX_LEN - 1)?;
-        let (sort, mut regions) = Pipeline::new(device, capacity, KeyOutput::Given)?;
+        let (sort, mut regions) =
+            Pipeline::new(device, capacity, size_of::<I>(), KeyOutput::Given)?;
         let sorted_cells = regions.room(capacity);
         Ok((sort, regions, sorted_cells))
     }

@@ -74,9 +74,10 @@ impl KeyEdges {
     pub fn bins<T: Element>(&self) -> Option<Bins> {
         let (&first, count) = (self.firsts.first()?, self.firsts.len());
         let interval = ordinal::interval::<T>(first, self.end, false);
-        let mut bins = Bins { interval, count: count as u32, ..Bins::zeroed() };
+        let half = T::DESCRIPTION.format.float;
+        let mut bins = Bins { interval, half, count: count as u32, ..Bins::zeroed() };
         if self.firsts.iter().copied().eq((first..self.end).take(count + 1)) {
-            return Some(Bins { mapping: Mapping::Direct as u64, ..bins });
+            return Some(Bins { mapping: Mapping::Direct as u32, ..bins });
         }
 
         let element = T::DESCRIPTION;
@@ -86,7 +87,7 @@ impl KeyEdges {
             false => (Mapping::Integer, (self.end - first) as f64),
         };
         let scale = (count << FRACTION_BITS) as f64 / span;
-        (bins.mapping, bins.origin) = (mapping as u64, value(first));
+        (bins.mapping, bins.origin) = (mapping as u32, value(first));
         bins.scale = if (scale as f32).is_finite() { scale } else { 0.0 };
         let position = |key: u128| {
             let item: Bits<T> = must_cast(ordinal::item::<T>(key as u64));

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::error::Result;
 use crate::kernels::{Bits, Element, Ships, Typed};
 use crate::memory::{Region, Scratch, Slice, SliceMut};
+use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A block counts in 32 bits.
@@ -137,6 +138,8 @@ impl<T: Element> Histogram<T> {
         self.count
     }
 
+    with_len_method!(workspace);
+
     /// Queues setting each of `counts` to the number of items in its bin.
     ///
     /// # Errors
@@ -146,6 +149,7 @@ impl<T: Element> Histogram<T> {
         input: impl Into<Slice<'a, T>>,
         counts: impl Into<SliceMut<'a, u64>>,
     ) -> Result<()> {
+        let count = self.workspace.take_count();
         let (input, counts, workspace) = (input.into().span, counts.into().span, &self.workspace);
         let (stream, len) = (workspace.stream(), input.len);
         let input = workspace.operand("the input", input, len)?;
@@ -165,6 +169,7 @@ impl<T: Element> Histogram<T> {
         let params = Params {
             input: input.pointer(),
             len: len as u64,
+            count,
             counts: counts.pointer(),
             bins: Bins { edges: workspace.get(self.table).pointer::<Bits<T>>().cast(), ..bins },
             parts: parts as u32,

@@ -6,13 +6,16 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, must_cast};
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::Global;
+use warpwise_kernels::__private::conversion::Conversion;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::reduce::Params;
 use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, THREADS, shape};
 
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
-use crate::kernels::Operator;
+use crate::kernels::{Item, Operator};
 use crate::memory::{Operand, Region, Scratch, Slice, SliceMut, Span};
+use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that combines items of type `T` with the operator `O`.
@@ -34,7 +37,7 @@ pub struct Reduce<T, O: Operator<T>> {
     /// How many blocks have ended.
     arrivals: Region<u32>,
     /// The result of each block.
-    partials: Region<O::Output>,
+    partials: Region<Item<T, O>>,
     items: PhantomData<T>,
 }
 
@@ -74,9 +77,11 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     /// # Errors
     /// [`Error::OverCapacity`] or [`Error::WrongStream`].
     pub fn run<'a>(&mut self, input: impl Into<Slice<'a, T>>) -> Result<O::Reduced> {
+        let count = self.workspace.take_count();
         let input = self.admit(input.into().span)?;
-        self.queue(input, self.workspace.result::<O::Output>().span.pointer())?;
-        Ok(O::reduced(Some(self.workspace.read_result()?).filter(|_| input.len() > 0)))
+        self.queue((input, count), self.workspace.result::<O::Output>().span.pointer())?;
+        let result = self.workspace.read_result()?;
+        Ok(O::reduced(self.workspace.counted_any(input.len(), count)?.then_some(result)))
     }
 
     /// Queues the reduction, whose result goes to the one item of `output`. If there is no input,
@@ -90,13 +95,16 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
         input: impl Into<Slice<'a, T>>,
         output: impl Into<SliceMut<'a, O::Output>>,
     ) -> Result<()> {
+        let count = self.workspace.take_count();
         let input = self.admit(input.into().span)?;
         let output = self.workspace.operand("the output", output.into().span, 1)?;
         input.extent.check_apart_or_same(output.extent)?;
-        self.queue(input, output.pointer())
+        self.queue((input, count), output.pointer())
     }
 
-    fn regions(capacity: usize) -> (Regions, Region<u32>, Region<O::Output>) {
+    with_len_method!(workspace);
+
+    fn regions(capacity: usize) -> (Regions, Region<u32>, Region<Item<T, O>>) {
         let mut regions = Regions::new();
         let arrivals = regions.state(1);
         let partials = regions.room(capacity.div_ceil(Self::TILE).min(MAX_GRID));
@@ -109,7 +117,11 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     }
 
     /// `output` is the workspace's result, or has been checked.
-    fn queue(&mut self, input: Operand<'_, T>, output: Global<Item<T, O>>) -> Result<()> {
+    fn queue(
+        &mut self,
+        (input, count): (Operand<'_, T>, Count),
+        output: Global<Output<T, O>>,
+    ) -> Result<()> {
         let (recipe, len) = (self.operator.recipe(), input.len());
         let span = len.div_ceil(Self::TILE * MAX_GRID).max(1) * Self::TILE;
         let params = Params {
@@ -122,7 +134,7 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
         };
         let shape = Launch::linear(len.div_ceil(span).max(1) as u32, THREADS);
         let initial = if len == 0 { recipe.nothing } else { recipe.identity };
-        let arguments = (params, must_cast(initial), recipe.conversion);
+        let arguments = (params, must_cast(initial), recipe.conversion, count);
         // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps
         // all of them from other use until the kernel has run.
         self.workspace.queue(|stream| unsafe { recipe.reduce.launch(stream, shape, arguments) })
@@ -130,7 +142,7 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
 }
 
 /// A result, as the kernel has it.
-type Item<T, O> = <<O as Operator<T>>::__Monoid as warpwise_kernels::Monoid>::Item;
+type Output<T, O> = <<O as Operator<T>>::__Conversion as Conversion<Item<T, O>>>::Output;
 
 impl<T, O: Operator<T>> fmt::Debug for Reduce<T, O> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

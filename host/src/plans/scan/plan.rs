@@ -6,13 +6,15 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, must_cast};
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::MAX_TILES;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::scan::Params;
 use warpwise_kernels::__private::scan::tuning::{THREADS, shape};
 
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
-use crate::kernels::Operator;
+use crate::kernels::{Item, Operator};
 use crate::memory::{Scratch, Slice, SliceMut, Span};
+use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that combines each prefix of some items of type `T` with the operator `O`.
@@ -33,8 +35,8 @@ pub struct Scan<T, O: Operator<T>> {
     operator: O,
     capacity: usize,
     initial: Option<O::Output>,
-    /// Whether the last scan had an item or an initial value.
-    has_total: bool,
+    /// The items of the last scan, with an initial value counted as one, and how many counted.
+    last: (usize, Count),
     pub(crate) workspace: Workspace,
     items: PhantomData<T>,
 }
@@ -46,7 +48,7 @@ enum Kind {
 }
 
 impl<T: Pod, O: Operator<T>> Scan<T, O> {
-    const TILE: usize = shape(size_of::<O::Output>()).tile_len(THREADS);
+    const TILE: usize = shape(size_of::<Item<T, O>>()).tile_len(THREADS);
 
     /// Loads the kernel, and allocates scratch for up to `capacity` items.
     ///
@@ -77,7 +79,7 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
             operator,
             capacity,
             initial: None,
-            has_total: false,
+            last: (0, Count::ALL),
             workspace,
             items: PhantomData,
         })
@@ -119,13 +121,16 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
     /// # Errors
     /// [`Error::NoResult`] if that scan failed, or [`Error::Driver`] if queued work did.
     pub fn total(&self) -> Result<O::Reduced> {
-        Ok(O::reduced(Some(self.workspace.read_result()?).filter(|_| self.has_total)))
+        let total = self.workspace.read_result()?;
+        Ok(O::reduced(self.workspace.counted_any(self.last.0, self.last.1)?.then_some(total)))
     }
 
     /// The one item where each scan leaves its total, for later work on the stream.
     pub fn total_on_device(&self) -> Slice<'_, O::Output> {
         self.workspace.result()
     }
+
+    with_len_method!(workspace);
 
     fn tiles(len: usize) -> usize {
         len.div_ceil(Self::TILE).max(1)
@@ -138,6 +143,7 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
 
     fn queue(&mut self, kind: Kind, input: Span<'_, T>, output: Span<'_, O::Output>) -> Result<()> {
         let (workspace, recipe, len) = (&mut self.workspace, self.operator.recipe(), input.len);
+        let count = workspace.take_count();
         Error::check_capacity(len, self.capacity)?;
         let input = workspace.operand("the input", input, len)?;
         let output = workspace.operand("the output", output, len)?;
@@ -154,11 +160,12 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
         let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
         let shows_no_items = kind == Kind::Exclusive || len == 0;
         let default = if shows_no_items { recipe.nothing } else { recipe.identity };
-        let arguments = (params, must_cast(self.initial.unwrap_or(default)), recipe.conversion);
+        let arguments =
+            (params, must_cast(self.initial.unwrap_or(default)), recipe.conversion, count);
         // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps
         // all of them from other use until the kernel has run.
         workspace.queue(|stream| unsafe { recipe.scan.launch(stream, shape, arguments) })?;
-        self.has_total = len > 0 || self.initial.is_some();
+        self.last = if self.initial.is_some() { (1, Count::ALL) } else { (len, count) };
         Ok(())
     }
 }

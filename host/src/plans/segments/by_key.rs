@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, must_cast};
 use warpwise_emulator::Launch;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::segments::by_key::Params;
 use warpwise_kernels::__private::segments::tuning::{THREADS, by_key_shape};
 use warpwise_kernels::__private::select::RunHeads;
@@ -12,9 +13,11 @@ use warpwise_kernels::__private::{Global, MAX_TILES};
 
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
-use crate::kernels::{Bits, Element, Index, SegmentedOperator, Sum, Width};
-use crate::memory::{Extent, Operand, Scratch, Slice, SliceMut, Span};
-use crate::plans::workspace::{Regions, Workspace, count_methods};
+use crate::kernels::{Bits, Describe, Element, Index, Item, RunKey, SegmentedOperator, Sum, Width};
+use crate::memory::{Extent, Operand, Region, Scratch, Slice, SliceMut, Span};
+use crate::plans::convert;
+use crate::plans::methods::{count_methods, with_len_method};
+use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that combines the values of each run of equal keys.
 ///
@@ -52,7 +55,7 @@ impl<K: Element, T: Pod, O: SegmentedOperator<T>> ReduceByKey<K, T, O> {
     /// # Errors
     /// [`Error::TooLong`], as for [`Self::new`].
     pub fn scratch_bytes(_device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Pipeline::<K, T, O>::regions(capacity)?.bytes())
+        Ok(Pipeline::<K, T, O>::regions(capacity)?.0.bytes())
     }
 
     /// [`Self::new`], in lent scratch and on its stream.
@@ -79,6 +82,7 @@ impl<K: Element, T: Pod, O: SegmentedOperator<T>> ReduceByKey<K, T, O> {
         self.pipeline.queue(keys, values, run_keys.into().span, results.into().span)
     }
 
+    with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "runs");
 }
 
@@ -110,7 +114,7 @@ impl<K: Element, I: Index> RunLengths<K, I> {
     /// # Errors
     /// [`Error::TooLong`], as for [`Self::new`].
     pub fn scratch_bytes(_device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Pipeline::<K, I, Sum>::regions(Self::countable(capacity)?)?.bytes())
+        Ok(Pipeline::<K, I, Sum>::regions(Self::countable(capacity)?)?.0.bytes())
     }
 
     /// [`Self::new`], in lent scratch and on its stream.
@@ -136,6 +140,7 @@ impl<K: Element, I: Index> RunLengths<K, I> {
         self.pipeline.queue(keys, ones, run_keys.into().span, lengths.into().span)
     }
 
+    with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "runs");
 
     fn countable(capacity: usize) -> Result<usize> {
@@ -150,32 +155,44 @@ enum Values<'a, T, U> {
     All(U),
 }
 
+/// As what the kernel takes keys `K`.
+type Wide<K> = <Bits<K> as Width>::RunKey;
+
 #[derive(Debug)]
 struct Pipeline<K, T, O> {
     operator: O,
     capacity: usize,
     workspace: Workspace,
+    /// The keys and those of the runs, if they are too narrow for the kernel.
+    widened: [Region<u32>; 2],
     items: PhantomData<(K, T)>,
 }
 
 impl<K: Element, T: Pod, O: SegmentedOperator<T>> Pipeline<K, T, O> {
-    const TILE: usize = by_key_shape(size_of::<K>(), size_of::<O::Output>()).tile_len(THREADS);
+    const TILE: usize =
+        by_key_shape(size_of::<Wide<K>>(), size_of::<Item<T, O>>()).tile_len(THREADS);
+    const IS_NARROW: bool = size_of::<K>() < size_of::<Wide<K>>();
 
     /// One more run starts after the last key.
     fn tiles(len: usize) -> usize {
         len / Self::TILE + 1
     }
 
-    fn regions(capacity: usize) -> Result<Regions> {
+    fn regions(capacity: usize) -> Result<(Regions, [Region<u32>; 2])> {
         Error::check_limit("a reduction by key", capacity, MAX_TILES * Self::TILE as u64 - 1)?;
-        Ok(Regions::chained(Self::tiles(capacity)))
+        let mut regions = Regions::chained(Self::tiles(capacity));
+        let widened = [(); 2].map(|()| regions.room(if Self::IS_NARROW { capacity } else { 0 }));
+        Ok((regions, widened))
     }
 
     fn new(scratch: Scratch, operator: O, capacity: usize) -> Result<Self> {
-        let regions = Self::regions(capacity)?;
-        Bits::<K>::by_key(operator.segment_kernels()).load(scratch.device())?;
+        let (regions, widened) = Self::regions(capacity)?;
+        if Self::IS_NARROW {
+            convert::load(scratch.device())?;
+        }
+        Wide::<K>::by_key(operator.segment_kernels()).load(scratch.device())?;
         let workspace = Workspace::new(scratch, regions)?;
-        Ok(Self { operator, capacity, workspace, items: PhantomData })
+        Ok(Self { operator, capacity, workspace, widened, items: PhantomData })
     }
 
     fn queue(
@@ -186,6 +203,7 @@ impl<K: Element, T: Pod, O: SegmentedOperator<T>> Pipeline<K, T, O> {
         results: Span<'_, O::Output>,
     ) -> Result<()> {
         let (workspace, recipe, len) = (&mut self.workspace, self.operator.recipe(), keys.len);
+        let count = workspace.take_count();
         Error::check_capacity(len, self.capacity)?;
         let keys = workspace.operand("the key input", keys, len)?;
         let (values, filler) = match values {
@@ -199,20 +217,33 @@ impl<K: Element, T: Pod, O: SegmentedOperator<T>> Pipeline<K, T, O> {
         let inputs = [Some(keys.extent), values.map(|values| values.extent)];
         Extent::check_outputs(inputs, [Some(run_keys.extent), Some(results.extent)])?;
 
+        let narrow = K::DESCRIPTION.format;
+        let wide =
+            if K::DESCRIPTION.is_float { f32::DESCRIPTION.format } else { u32::DESCRIPTION.format };
+        let (given, widened) = ([keys.untyped(), run_keys.untyped()], self.widened);
+        let taken =
+            if Self::IS_NARROW { widened.map(|keys| workspace.get(keys).untyped()) } else { given };
         let params = Params {
-            keys: keys.pointer(),
+            keys: taken[0].cast(),
             values: values.map_or(Global::NULL, Operand::pointer),
-            run_keys: run_keys.pointer(),
+            run_keys: taken[1].cast(),
             results: results.pointer(),
             len: len as u64,
             count: workspace.result::<u64>().span.pointer(),
             chain: workspace.chain(),
         };
-        let kernel = Bits::<K>::by_key(self.operator.segment_kernels());
+        let kernel = Wide::<K>::by_key(self.operator.segment_kernels());
         let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
-        let heads = RunHeads { is_float: K::DESCRIPTION.is_float.into() };
-        let arguments = (params, heads, must_cast(filler), recipe.conversion);
+        let heads = RunHeads { float: narrow.float };
+        let arguments = (params, heads, must_cast(filler), recipe.conversion, count);
         // SAFETY: the operands were checked, and the scratch covers the capacity.
-        workspace.queue(|stream| unsafe { kernel.launch(stream, shape, arguments) })
+        workspace.queue(|stream| unsafe {
+            if !Self::IS_NARROW {
+                return kernel.launch(stream, shape, arguments);
+            }
+            convert::cast(stream, (given[0], narrow), (taken[0], wide), (len, count))?;
+            kernel.launch(stream, shape, arguments)?;
+            convert::cast(stream, (taken[1], wide), (given[1], narrow), (len, Count(params.count)))
+        })
     }
 }

@@ -9,6 +9,7 @@ mod scan;
 mod one_call;
 
 pub use by_key::{ReduceByKey, RunLengths};
+pub use offsets::Capacity;
 pub use one_call::{reduce_by_key, run_lengths, segmented_reduce, segmented_scan};
 pub use reduce::SegmentedReduce;
 pub use scan::SegmentedScan;

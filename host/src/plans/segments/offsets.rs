@@ -9,7 +9,7 @@ use crate::kernels::Index;
 use crate::memory::Operand;
 use crate::plans::workspace::Workspace;
 
-/// The offsets and items in a block's tile, for results of type `U`.
+/// The offsets and items in a block's tile, for an operator with items `U`.
 pub const fn tile_len<U>() -> usize {
     shape(size_of::<U>()).tile_len(THREADS)
 }
@@ -22,11 +22,20 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// The most items and offsets together, unless that is too many for results of type `U`.
+    /// The most items and offsets together, unless that is too many for an operator with items `U`.
     pub fn merged<U>(self) -> Result<usize> {
         let merged = self.items.saturating_add(self.segments);
         Error::check_limit("a plan for segments", merged, MAX_TILES * tile_len::<U>() as u64 - 1)?;
         Ok(merged + 1)
+    }
+
+    /// Fails unless so many items and offsets fit.
+    pub fn check(self, len: usize, offsets: usize) -> Result<()> {
+        Error::check_capacity(len, self.items)?;
+        match offsets.saturating_sub(1) {
+            segments if segments <= self.segments => Ok(()),
+            segments => Err(Error::TooManySegments { segments, capacity: self.segments }),
+        }
     }
 
     /// Describes `len` items and their offsets to a kernel, if they fit.
@@ -37,10 +46,7 @@ impl Capacity {
         workspace: &Workspace,
     ) -> Result<Segments> {
         let count = offsets.len();
-        Error::check_capacity(len, self.items)?;
-        if count > self.segments + 1 {
-            return Err(Error::TooManySegments { segments: count - 1, capacity: self.segments });
-        }
+        self.check(len, count)?;
         Ok(Segments {
             offsets: offsets.indices(),
             count: count as u64,

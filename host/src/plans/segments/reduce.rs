@@ -13,9 +13,10 @@ use crate::device::{Device, Stream};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::kernels::{Index, SegmentedOperator};
+use crate::kernels::{Index, Item, SegmentedOperator};
 use crate::memory::{Extent, Scratch, Slice, SliceMut};
-use crate::plans::workspace::{Regions, Workspace, deferrable_checks};
+use crate::plans::methods::deferrable_checks;
+use crate::plans::workspace::{Regions, Workspace};
 
 const WARPS: usize = (THREADS / WARP_SIZE) as usize;
 
@@ -94,7 +95,7 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
         Extent::check_outputs(inputs, [Some(output.extent), None])?;
 
         let merged = len + offsets.len();
-        let blocks = blocks::<O::Output>(workspace.stream().device(), merged, offsets.len());
+        let blocks = blocks::<Item<T, O>>(workspace.stream().device(), merged, offsets.len());
         let params = Params {
             input: input.pointer(),
             output: output.pointer(),
@@ -113,8 +114,8 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedReduce<T, O> {
     deferrable_checks!(workspace);
 
     fn regions(device: &Device, capacity: Capacity) -> Result<Regions> {
-        let merged = capacity.merged::<O::Output>()?;
-        Ok(Regions::chained(blocks::<O::Output>(device, merged, capacity.segments + 1)))
+        let merged = capacity.merged::<Item<T, O>>()?;
+        Ok(Regions::chained(blocks::<Item<T, O>>(device, merged, capacity.segments + 1)))
     }
 }
 

@@ -1,22 +1,26 @@
-//! The segmented scan: a launch that checks the offsets, and one that does the work.
+//! The segmented scan: a launch that checks the offsets, and one that does the work. With few offsets,
+//! the second does both.
 
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, must_cast};
 use warpwise_emulator::Launch;
-use warpwise_kernels::__private::WARP_SIZE;
 use warpwise_kernels::__private::segments::entry::Split;
-use warpwise_kernels::__private::segments::tuning::{SPLIT_BLOCKS, THREADS};
+use warpwise_kernels::__private::segments::tuning::{
+    SPLIT_BLOCKS, THREADS, UNSPLIT_OFFSETS, UNSPLIT_TILES,
+};
 use warpwise_kernels::__private::segments::{scan, split};
+use warpwise_kernels::__private::{Global, WARP_SIZE};
 
 use super::offsets::{Capacity, tile_len};
 use crate::device::{Device, Stream};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::kernels::{Index, SegmentedOperator, shipped};
+use crate::kernels::{Index, Item, SegmentedOperator, shipped};
 use crate::memory::{Region, Scratch, Slice, SliceMut};
-use crate::plans::workspace::{Regions, Workspace, deferrable_checks};
+use crate::plans::methods::deferrable_checks;
+use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan for a scan that starts afresh at each offset.
 ///
@@ -94,7 +98,7 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
     deferrable_checks!(workspace);
 
     fn regions(capacity: Capacity) -> Result<(Regions, Region<u64>)> {
-        let tiles = capacity.merged::<O::Output>()?.div_ceil(tile_len::<O::Output>());
+        let tiles = capacity.merged::<Item<T, O>>()?.div_ceil(tile_len::<Item<T, O>>());
         let mut regions = Regions::chained(tiles);
         let splits = regions.room(tiles + 1);
         Ok((regions, splits))
@@ -115,11 +119,15 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
         offsets.extent.check_apart(output.extent)?;
         input.extent.check_apart_or_same(output.extent)?;
 
-        let tile_len = tile_len::<O::Output>();
-        let tiles = (len + count).div_ceil(tile_len).max(1);
+        let tile_len = tile_len::<Item<T, O>>();
+        let (scan, recipe) = (self.operator.segment_kernels().scan, self.operator.recipe());
+        let is_split = count > UNSPLIT_OFFSETS
+            || len > UNSPLIT_TILES * tile_len
+            || scan.is_version_1(workspace.stream().device())?;
+        let tiles = (len + if is_split { count } else { 0 }).div_ceil(tile_len).max(1);
         let split = split::Params {
             segments,
-            splits: workspace.get(self.splits).pointer(),
+            splits: if is_split { workspace.get(self.splits).pointer() } else { Global::NULL },
             tiles: tiles as u32,
             tile_len: tile_len as u32,
         };
@@ -133,12 +141,13 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
         let split_blocks = (count.max((tiles + 1) * WARP_SIZE as usize))
             .div_ceil(THREADS as usize)
             .min(workspace.stream().device().info().multiprocessors * SPLIT_BLOCKS as usize);
-        let (scan, recipe) = (self.operator.segment_kernels().scan, self.operator.recipe());
         let shape = |blocks: usize| Launch::linear(blocks as u32, THREADS);
-        // SAFETY: the operands were checked, and the scratch covers the capacity. The first kernel
-        // checks the offsets for the second.
+        // SAFETY: the operands were checked, and the scratch covers the capacity. The offsets are
+        // checked before they are used.
         workspace.queue(|stream| unsafe {
-            shipped::<Split>().launch(stream, shape(split_blocks), (split,))?;
+            if is_split {
+                shipped::<Split>().launch(stream, shape(split_blocks), (split,))?;
+            }
             scan.launch(
                 stream,
                 shape(tiles),

@@ -3,17 +3,17 @@
 use std::fmt;
 
 use warpwise_kernels::__private::key::Interval;
+use warpwise_kernels::__private::select::Passing;
 use warpwise_kernels::__private::select::entry::Select;
-use warpwise_kernels::__private::select::{Params, Passing};
 use warpwise_kernels::PredicateKernel;
 
-use super::pipeline::kernel;
-use crate::kernels::{Bound, Element, Typed, ordinal};
+use super::pipeline::{Kernel, kernel};
+use crate::kernels::{Element, Typed, ordinal};
 
 /// A test of items of type `T`: a [`Comparison`], or a [`CustomCondition`].
 pub trait Condition<T>: Sealed {
     #[doc(hidden)]
-    fn recipe(&self) -> Bound<Params<T>>;
+    fn recipe(&self) -> Kernel<T>;
 }
 
 /// Not exported, which seals [`Condition`].
@@ -41,7 +41,7 @@ pub enum Comparison<T> {
 impl<T> Sealed for Comparison<T> {}
 
 impl<T: Element> Condition<T> for Comparison<T> {
-    fn recipe(&self) -> Bound<Params<T>> {
+    fn recipe(&self) -> Kernel<T> {
         let first_where = |holds: &dyn Fn(T) -> bool| ordinal::count(|item: T| !holds(item));
         let (first, end) = match *self {
             Self::Less(value) => (0, ordinal::count(|item: T| item < value)),
@@ -55,7 +55,7 @@ impl<T: Element> Condition<T> for Comparison<T> {
             Self::Greater(value) => (first_where(&|item| item > value), ordinal::numbers::<T>()),
         };
         let interval = ordinal::interval::<T>(first, end, matches!(self, Self::NotEqual(_)));
-        kernel::<T, Interval>().bind(interval)
+        kernel::<T, Interval>().bind_counted(interval)
     }
 }
 
@@ -80,10 +80,10 @@ impl<P: PredicateKernel> CustomCondition<P> {
 impl<P> Sealed for CustomCondition<P> {}
 
 impl<P: PredicateKernel> Condition<P::Item> for CustomCondition<P> {
-    fn recipe(&self) -> Bound<Params<P::Item>> {
+    fn recipe(&self) -> Kernel<P::Item> {
         // SAFETY: `PredicateKernel` vouches for the name, and `from_ptx` for the text.
         let kernel: Typed<Select<P::Item, Passing<P>>> = unsafe { Typed::new(P::SELECT, self.ptx) };
-        kernel.bind(Passing(self.predicate))
+        kernel.bind_counted(Passing(self.predicate))
     }
 }
 

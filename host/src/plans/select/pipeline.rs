@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use warpwise_emulator::Launch;
+use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::select::Params;
 use warpwise_kernels::__private::select::entry::Select;
 use warpwise_kernels::__private::select::tuning::{THREADS, shape};
@@ -13,6 +14,9 @@ use crate::error::{Error, Result};
 use crate::kernels::{Bits, Bound, Element, Ships, Typed};
 use crate::memory::{Extent, Operand, Scratch, Span};
 use crate::plans::workspace::{Regions, Workspace};
+
+/// A selection's kernel, with what it chooses by.
+pub type Kernel<T> = Bound<(Params<T>, Count)>;
 
 /// The shipped kernel that chooses elements with a `C`.
 pub fn kernel<T: Element, C>() -> Typed<Select<T, C>>
@@ -43,20 +47,21 @@ impl<T: Pod> Pipeline<T> {
     }
 
     /// # Safety
-    /// The kernel's chooser reads no other memory than `flags`, which has a byte for each item.
+    /// The kernel's chooser reads no other memory than a byte of `flags` for each item.
     pub unsafe fn queue(
         &mut self,
-        (kernel, flags): (&Bound<Params<T>>, Option<Extent>),
+        (kernel, flags): (&Kernel<T>, Option<Span<'_, u8>>),
         input: Span<'_, T>,
         selected: Span<'_, T>,
         rejected: Option<Span<'_, T>>,
     ) -> Result<()> {
         let (workspace, len) = (&mut self.workspace, input.len);
+        let count = workspace.take_count();
+        let flags = workspace.optional("the flag input", flags, len)?.map(|flags| flags.extent);
         Error::check_capacity(len, self.capacity)?;
         let input = workspace.operand("the input", input, len)?;
         let selected = workspace.operand("the output", selected, len)?;
-        let rejected = rejected.map(|span| workspace.operand("the second output", span, len));
-        let rejected = rejected.transpose()?;
+        let rejected = workspace.optional("the second output", rejected, len)?;
         let outputs = [Some(selected.extent), rejected.map(|rejected| rejected.extent)];
         Extent::check_outputs([Some(input.extent), flags], outputs)?;
 
@@ -70,7 +75,7 @@ impl<T: Pod> Pipeline<T> {
         };
         let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
         // SAFETY: the operands were checked, and the scratch covers the capacity.
-        workspace.queue(|stream| unsafe { kernel.launch(stream, shape, params) })
+        workspace.queue(|stream| unsafe { kernel.launch_counted(stream, shape, (params, count)) })
     }
 
     fn tiles(len: usize) -> usize {

@@ -1,17 +1,17 @@
 //! The plans that keep some items, in their order.
 
 use bytemuck::Pod;
-use warpwise_kernels::__private::select::{Flags, Params, RunHeads};
+use warpwise_kernels::__private::select::{Flags, RunHeads};
 
 use super::condition::Condition;
-use super::pipeline::{Pipeline, kernel};
+use super::pipeline::{Kernel, Pipeline, kernel};
 use crate::device::{Device, Stream};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::kernels::{Bound, Element};
+use crate::kernels::Element;
 use crate::memory::{Scratch, Slice, SliceMut, Span};
-use crate::plans::workspace::count_methods;
+use crate::plans::methods::{count_methods, with_len_method};
 
 /// A reusable plan that keeps the items for which a [`Condition`] holds.
 ///
@@ -31,7 +31,7 @@ use crate::plans::workspace::count_methods;
 #[derive(Debug)]
 pub struct Select<T> {
     pipeline: Pipeline<T>,
-    kernel: Bound<Params<T>>,
+    kernel: Kernel<T>,
 }
 
 impl<T: Pod> Select<T> {
@@ -98,6 +98,7 @@ impl<T: Pod> Select<T> {
         self.queue(input.into().span, selected.into().span, Some(rejected.into().span))
     }
 
+    with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "selected items");
 
     fn queue(
@@ -172,6 +173,7 @@ impl<T: Element> SelectFlagged<T> {
         self.queue(input.into().span, flags.into().span, selected.into().span, rejected)
     }
 
+    with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "selected items");
 
     fn queue(
@@ -181,10 +183,9 @@ impl<T: Element> SelectFlagged<T> {
         selected: Span<'_, T>,
         rejected: Option<Span<'_, T>>,
     ) -> Result<()> {
-        let flags = self.pipeline.workspace.operand("the flag input", flags, input.len)?;
-        let kernel = kernel::<T, Flags>().bind(Flags(flags.pointer()));
-        // SAFETY: there is a flag for each item.
-        unsafe { self.pipeline.queue((&kernel, Some(flags.extent)), input, selected, rejected) }
+        let kernel = kernel::<T, Flags>().bind_counted(Flags(flags.pointer()));
+        // SAFETY: the chooser reads only the flags.
+        unsafe { self.pipeline.queue((&kernel, Some(flags)), input, selected, rejected) }
     }
 }
 
@@ -232,10 +233,11 @@ impl<T: Element> Unique<T> {
         output: impl Into<SliceMut<'a, T>>,
     ) -> Result<()> {
         let kernel =
-            kernel::<T, RunHeads>().bind(RunHeads { is_float: T::DESCRIPTION.is_float.into() });
+            kernel::<T, RunHeads>().bind_counted(RunHeads { float: T::DESCRIPTION.format.float });
         // SAFETY: the chooser reads only the input.
         unsafe { self.pipeline.queue((&kernel, None), input.into().span, output.into().span, None) }
     }
 
+    with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "runs");
 }

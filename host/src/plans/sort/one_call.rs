@@ -1,45 +1,43 @@
 //! On host slices, in one call.
 
-use super::pipeline::Order;
+use bytemuck::Pod;
+
+use super::axis::{AxisArgsort, AxisSort, AxisSortPairs};
 use super::plan::{Argsort, Sort, SortPairs};
+use super::segmented::{SegmentedArgsort, SegmentedSort, SegmentedSortPairs};
 #[cfg(doc)]
 use crate::device::Device;
+use crate::device::Stream;
 use crate::error::{Error, Result};
 use crate::kernels::Element;
 use crate::memory::Buffer;
-use crate::plans::one_call::{download_indices, on_default_device};
+use crate::plans::one_call::{mapped, on_default_device, to_usize, upload_indices};
+use crate::plans::order::Order;
+use crate::plans::shape::Axis;
 
 /// Sorts the keys.
 ///
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`]. The keys are then unchanged.
 pub fn sort<K: Element>(keys: &mut [K], order: Order) -> Result<()> {
-    on_default_device(|stream| {
-        let mut plan = Sort::new(stream, keys.len())?;
-        let mut on_device = Buffer::from_slice(stream, keys)?;
-        plan.run_in_place(&mut on_device, order)?;
-        on_device.as_slice().copy_to_host(keys)
+    in_place(keys, &mut [(); 0], |stream, keys, _| {
+        Sort::new(stream, keys.len())?.run_in_place(keys, order)
     })
 }
 
 /// Sorts the keys stably, and moves each value along with its key.
 ///
 /// # Errors
-/// [`Error::LengthMismatch`], those of [`Device::auto`], or [`Error::OutOfMemory`]. The keys and
-/// values are then unchanged.
-pub fn sort_pairs<K: Element, V: Element>(
+/// [`Error::LengthMismatch`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`]. The keys and values are then unchanged.
+pub fn sort_pairs<K: Element, V: Pod>(
     keys: &mut [K],
     values: &mut [V],
     order: Order,
 ) -> Result<()> {
     Error::check_len("the value input", keys.len(), values.len())?;
-    on_default_device(|stream| {
-        let mut plan = SortPairs::new(stream, keys.len())?;
-        let mut device_keys = Buffer::from_slice(stream, keys)?;
-        let mut device_values = Buffer::from_slice(stream, values)?;
-        plan.run_in_place(&mut device_keys, &mut device_values, order)?;
-        device_keys.as_slice().copy_to_host(keys)?;
-        device_values.as_slice().copy_to_host(values)
+    in_place(keys, values, |stream, keys, values| {
+        SortPairs::new(stream, keys.len())?.run_in_place(keys, values, order)
     })
 }
 
@@ -48,10 +46,123 @@ pub fn sort_pairs<K: Element, V: Element>(
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn argsort<K: Element>(keys: &[K], order: Order) -> Result<Vec<usize>> {
+    mapped(keys, keys.len(), |stream, keys, indices| {
+        Argsort::new(stream, keys.len())?.run(keys, indices, order)
+    })
+    .map(to_usize)
+}
+
+/// Sorts the keys of each line along the axis.
+///
+/// # Errors
+/// [`Error::LengthMismatch`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`]. The keys are then unchanged.
+pub fn axis_sort<K: Element>(keys: &mut [K], axis: Axis, order: Order) -> Result<()> {
+    Error::check_len("the input", axis.items(), keys.len())?;
+    in_place(keys, &mut [(); 0], |stream, keys, _| {
+        AxisSort::new(stream, axis)?.run_in_place(keys, order)
+    })
+}
+
+/// Sorts the keys of each line along the axis stably, and moves each value along with its key.
+///
+/// # Errors
+/// [`Error::LengthMismatch`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`]. The keys and values are then unchanged.
+pub fn axis_sort_pairs<K: Element, V: Pod>(
+    keys: &mut [K],
+    values: &mut [V],
+    axis: Axis,
+    order: Order,
+) -> Result<()> {
+    Error::check_len("the input", axis.items(), keys.len())?;
+    Error::check_len("the value input", keys.len(), values.len())?;
+    in_place(keys, values, |stream, keys, values| {
+        AxisSortPairs::new(stream, axis)?.run_in_place(keys, values, order)
+    })
+}
+
+/// The indices that would sort the keys of each line along the axis stably.
+///
+/// # Errors
+/// [`Error::LengthMismatch`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`].
+pub fn axis_argsort<K: Element>(keys: &[K], axis: Axis, order: Order) -> Result<Vec<usize>> {
+    Error::check_len("the input", axis.items(), keys.len())?;
+    mapped(keys, keys.len(), |stream, keys, indices| {
+        AxisArgsort::new(stream, axis)?.run(keys, indices, order)
+    })
+    .map(to_usize)
+}
+
+/// Sorts the keys of each segment.
+///
+/// # Errors
+/// [`Error::OffsetFalls`], [`Error::OffsetPastEnd`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`]. The keys are then unchanged.
+pub fn segmented_sort<K: Element>(keys: &mut [K], offsets: &[usize], order: Order) -> Result<()> {
+    in_place(keys, &mut [(); 0], |stream, keys, _| {
+        SegmentedSort::new(stream, keys.len(), offsets.len())?.run_in_place(
+            keys,
+            &upload_indices(stream, offsets)?,
+            order,
+        )
+    })
+}
+
+/// Sorts the keys of each segment stably, and moves each value along with its key.
+///
+/// # Errors
+/// [`Error::OffsetFalls`], [`Error::OffsetPastEnd`], [`Error::LengthMismatch`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`]. The keys and values are then unchanged.
+pub fn segmented_sort_pairs<K: Element, V: Pod>(
+    keys: &mut [K],
+    values: &mut [V],
+    offsets: &[usize],
+    order: Order,
+) -> Result<()> {
+    Error::check_len("the value input", keys.len(), values.len())?;
+    in_place(keys, values, |stream, keys, values| {
+        SegmentedSortPairs::new(stream, keys.len(), offsets.len())?.run_in_place(
+            keys,
+            values,
+            &upload_indices(stream, offsets)?,
+            order,
+        )
+    })
+}
+
+/// The indices that would sort the keys of each segment stably.
+///
+/// # Errors
+/// [`Error::OffsetFalls`], [`Error::OffsetPastEnd`], those of [`Device::auto`], or
+/// [`Error::OutOfMemory`].
+pub fn segmented_argsort<K: Element>(
+    keys: &[K],
+    offsets: &[usize],
+    order: Order,
+) -> Result<Vec<usize>> {
+    mapped(keys, keys.len(), |stream, keys, indices| {
+        SegmentedArgsort::new(stream, keys.len(), offsets.len())?.run(
+            keys,
+            &upload_indices(stream, offsets)?,
+            indices,
+            order,
+        )
+    })
+    .map(to_usize)
+}
+
+fn in_place<K: Pod, V: Pod>(
+    keys: &mut [K],
+    values: &mut [V],
+    sort: impl FnOnce(&Stream, &mut Buffer<K>, &mut Buffer<V>) -> Result<()>,
+) -> Result<()> {
     on_default_device(|stream| {
-        let mut plan = Argsort::<K, u64>::new(stream, keys.len())?;
-        let mut indices = Buffer::uninitialized(stream, keys.len())?;
-        plan.run(&Buffer::from_slice(stream, keys)?, &mut indices, order)?;
-        download_indices(indices.as_slice())
+        let (mut device_keys, mut device_values) =
+            (Buffer::from_slice(stream, keys)?, Buffer::from_slice(stream, values)?);
+        sort(stream, &mut device_keys, &mut device_values)?;
+        device_keys.as_slice().copy_to_host(keys)?;
+        device_values.as_slice().copy_to_host(values)
     })
 }

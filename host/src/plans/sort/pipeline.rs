@@ -1,44 +1,23 @@
-//! The sort's pipeline: a histogram, the passes and a finish; or one launch for a tiny input.
+//! The sort's pipeline: a histogram, the passes and a finish; or one launch for a tiny input; or, for
+//! long rows and segments, a seed and the finish.
 
 use std::ops::{Range, RangeBounds};
 
-use warpwise_kernels::__private::Global;
-use warpwise_kernels::__private::key::Recoding;
+use warpwise_emulator::Launch;
+use warpwise_kernels::__private::count::Count;
+use warpwise_kernels::__private::lines::Lines;
+use warpwise_kernels::__private::sort::entry::Seed;
 use warpwise_kernels::__private::sort::segments::Lists;
-use warpwise_kernels::__private::sort::{self, Control, Params, Route};
+use warpwise_kernels::__private::sort::tuning::SEED_THREADS;
+use warpwise_kernels::__private::sort::{Control, Items, Params, Route};
 
 use super::tiling::Tiling;
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::kernels::{Bits, Element, Payload, Value};
+use crate::kernels::{Bits, Element, SortKernels, shipped};
 use crate::memory::{Region, Slice, within};
+use crate::plans::order::Order;
 use crate::plans::workspace::{Regions, Workspace};
-
-/// The direction of a sort.
-///
-/// Ascending, -0.0 comes before +0.0, and every NaN after +inf. Descending is the exact opposite.
-/// Keys with the same bits keep their order either way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Order {
-    /// The least key first.
-    #[default]
-    Ascending,
-    /// The greatest key first.
-    Descending,
-}
-
-/// Keys and their values. Null input values stand for the keys' indices, and null output keys are
-/// not wanted.
-pub struct Items<K, V> {
-    pub keys: Global<K>,
-    pub values: Global<V>,
-}
-
-impl<K, V> From<Items<K, V>> for sort::Items {
-    fn from(Items { keys, values }: Items<K, V>) -> Self {
-        Self { keys: keys.cast(), values: values.cast() }
-    }
-}
 
 /// Whether a plan's calls have room for the sorted keys.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,10 +26,13 @@ pub enum KeyOutput {
     None,
 }
 
-/// Sorts keys `K` with values `V`, which is `()` for none. It works in regions of its plan's scratch.
+/// Sorts keys `K`, with values of 0, 4 or 8 bytes. It works in regions of its plan's scratch.
+///
+/// Of its [`Items`], null input values stand for the keys' indices, and null output keys are not wanted.
 #[derive(Debug)]
-pub struct Pipeline<K, V> {
+pub struct Pipeline<K> {
     tiling: Tiling,
+    value_bytes: usize,
     capacity: usize,
     /// The bits of a key that decide its order.
     bits: u64,
@@ -60,37 +42,56 @@ pub struct Pipeline<K, V> {
     /// See [`Tiling::table_sizes`].
     tables: [Region<u8>; 6],
     alternate_keys: Region<K>,
-    alternate_values: Region<V>,
+    alternate_values: Region<u8>,
     /// It stands in for an output of keys, if there is none.
     spare_keys: Region<K>,
 }
 
-impl<K: Element, V: Value> Pipeline<K, V> {
+impl<K: Element> Pipeline<K> {
     const KEY_BITS: u32 = 8 * size_of::<K>() as u32;
     const ALL_BITS: u64 = u64::MAX >> (u64::BITS - Self::KEY_BITS);
 
     /// Also returns the regions that it needs, to which a plan may add.
-    pub fn new(device: &Device, capacity: usize, key_output: KeyOutput) -> Result<(Self, Regions)> {
-        let tiling = Tiling::new(device.info(), size_of::<K>(), size_of::<V>());
-        Error::check_limit("a sort", capacity, tiling.max_len())?;
+    pub fn new(
+        device: &Device,
+        capacity: usize,
+        value_bytes: usize,
+        key_output: KeyOutput,
+    ) -> Result<(Self, Regions)> {
         let mut regions = Regions::new();
-        let pipeline = Self {
+        let pipeline =
+            Self::within(device, &mut regions, [capacity, usize::MAX], value_bytes, key_output)?;
+        Ok((pipeline, regions))
+    }
+
+    /// The same in the `regions` of a plan, with windows of at most `most_window` items.
+    pub fn within(
+        device: &Device,
+        regions: &mut Regions,
+        [capacity, most_window]: [usize; 2],
+        value_bytes: usize,
+        key_output: KeyOutput,
+    ) -> Result<Self> {
+        let mut tiling = Tiling::new(device.info(), size_of::<K>(), value_bytes);
+        tiling.most_window = most_window.try_into().unwrap_or(u32::MAX);
+        Error::check_limit("a sort", capacity, tiling.max_len())?;
+        Ok(Self {
             tiling,
+            value_bytes,
             capacity,
             bits: Self::ALL_BITS,
             preferred_passes: 0,
             control: regions.state(size_of::<Control>()),
             tables: tiling.table_sizes(capacity).map(|bytes| regions.room(bytes)),
             alternate_keys: regions.room(capacity),
-            alternate_values: regions.room(capacity),
+            alternate_values: regions.room(capacity * value_bytes),
             spare_keys: regions.room(if key_output == KeyOutput::None { capacity } else { 0 }),
-        };
-        Ok((pipeline, regions))
+        })
     }
 
-    /// Compiles the kernels that inputs up to the capacity need.
+    /// Compiles the kernels that whole inputs up to the capacity need.
     pub fn load(&self, device: &Device) -> Result<()> {
-        let kernels = V::Payload::sort_kernels::<Bits<K>>();
+        let kernels = self.kernels();
         if self.tiling.tiny(self.capacity).is_none() {
             kernels.histogram.load(device)?;
             kernels.short.load(device)?;
@@ -100,6 +101,12 @@ impl<K: Element, V: Value> Pipeline<K, V> {
             kernels.finish.load(device)?;
         }
         kernels.tiny.load(device)
+    }
+
+    /// Compiles those for lines.
+    pub fn load_for_lines(&self, device: &Device) -> Result<()> {
+        shipped::<Seed>().load(device)?;
+        self.kernels().finish.load(device)
     }
 
     pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
@@ -116,6 +123,12 @@ impl<K: Element, V: Value> Pipeline<K, V> {
         Ok(Route::of(&control[0]))
     }
 
+    pub fn check_capacity(&self, len: usize) -> Result<()> {
+        Error::check_capacity(len, self.capacity)
+    }
+
+    /// Sorts as many of `len` items as `count` says.
+    ///
     /// # Safety
     /// `workspace` has this pipeline's regions. Each pointer that is not null holds `len` items for
     /// its stream. An output overlaps nothing, unless it is its own input. Keys have an output
@@ -123,34 +136,92 @@ impl<K: Element, V: Value> Pipeline<K, V> {
     pub unsafe fn queue(
         &self,
         workspace: &mut Workspace,
-        len: usize,
-        [input, output]: [Items<K, V>; 2],
+        (len, count): (usize, Count),
+        items: [Items; 2],
         order: Order,
     ) -> Result<()> {
-        Error::check_capacity(len, self.capacity)?;
+        self.check_capacity(len)?;
         if len == 0 {
             return Ok(());
         }
-        let histogram = self.tiling.histogram(len);
-        let (passes, finish) = (self.tiling.passes(len), self.tiling.finish());
-        let [marks, lists @ ..] =
-            self.tables.map(|table| workspace.get(table).pointer::<u8>().cast());
-        let [.., states] = lists;
-        let wants_keys = !output.keys.is_null();
-        let keys = if wants_keys { output.keys } else { workspace.get(self.spare_keys).pointer() };
-        let alternate = Items::<K, V> {
-            keys: workspace.get(self.alternate_keys).pointer(),
-            values: workspace.get(self.alternate_values).pointer(),
-        };
+        let (histogram, passes) = (self.tiling.histogram(len), self.tiling.passes(len));
         let params = Params {
-            input: input.into(),
-            output: Items { keys, ..output }.into(),
-            alternate: alternate.into(),
+            count,
+            samples: histogram.samples,
+            tiles: passes.tiles as u32,
+            tile_len: passes.tile_len as u32,
+            ..self.params(workspace, len, items, order)
+        };
+        let kernels = self.kernels();
+        // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
+        // launches come in their order.
+        workspace.queue(|stream| unsafe {
+            if let Some(shape) = self.tiling.tiny(len) {
+                return kernels.tiny.launch(stream, shape, params);
+            }
+            kernels.histogram.launch(stream, histogram.launch, params)?;
+            let passes_kernel = if passes.is_short { &kernels.short } else { &kernels.long };
+            passes_kernel.launch(stream, passes.launch, params)?;
+            kernels.finish.launch(stream, self.tiling.finish().launch, params)
+        })
+    }
+
+    /// Sorts each of the long `lines` of `len` items.
+    ///
+    /// # Safety
+    /// As for [`Self::queue`]. The lines are contiguous and listed, and the long ones pass a window.
+    pub unsafe fn queue_lines(
+        &self,
+        workspace: &mut Workspace,
+        (len, lines): (usize, Lines),
+        items: [Items; 2],
+        order: Order,
+    ) -> Result<()> {
+        self.check_capacity(len)?;
+        let (params, finish) = (self.params(workspace, len, items, order), self.tiling.finish());
+        let most = (len / finish.window_capacity as usize).min(lines.count as usize + 1);
+        let seeding =
+            Launch::linear(most.div_ceil(SEED_THREADS as usize).max(1) as u32, SEED_THREADS);
+        // SAFETY: as above.
+        workspace.queue(|stream| unsafe {
+            shipped::<Seed>().launch(stream, seeding, (params, lines))?;
+            self.kernels().finish.launch(stream, finish.launch, params)
+        })
+    }
+
+    fn kernels(&self) -> SortKernels {
+        SortKernels::new::<Bits<K>>(self.value_bytes)
+    }
+
+    /// All but what the histogram and the passes alone need.
+    fn params(
+        &self,
+        workspace: &Workspace,
+        len: usize,
+        [input, output]: [Items; 2],
+        order: Order,
+    ) -> Params {
+        let [marks, lists @ ..] = self.tables.map(|table| workspace.get(table).untyped());
+        let ([.., states], finish) = (lists, self.tiling.finish());
+        let wants_keys = !output.keys.is_null();
+        let keys = if wants_keys { output.keys } else { workspace.get(self.spare_keys).untyped() };
+        let whole = K::DESCRIPTION.ascending;
+        Params {
+            input,
+            output: Items { keys, ..output },
+            alternate: Items {
+                keys: workspace.get(self.alternate_keys).untyped(),
+                values: workspace.get(self.alternate_values).untyped(),
+            },
             len: len as u64,
-            recoding: self.recoding(order),
+            count: Count::ALL,
+            recoding: order.applied_to(if self.bits == Self::ALL_BITS {
+                whole
+            } else {
+                whole.bitwise()
+            }),
             bits: self.bits,
             preferred_passes: self.preferred_passes,
-            samples: histogram.samples,
             window_capacity: finish.window_capacity,
             finishers: finish.launch.grid[0],
             wants_keys: wants_keys.into(),
@@ -158,30 +229,10 @@ impl<K: Element, V: Value> Pipeline<K, V> {
             states: states.cast(),
             marks: marks.cast(),
             lists: Lists::new(lists),
-            tiles: passes.tiles as u32,
-        };
-        let kernels = V::Payload::sort_kernels::<Bits<K>>();
-        // SAFETY: the caller vouches for the items, the scratch covers the capacity, and the
-        // launches come in their order.
-        workspace.queue(|stream| unsafe {
-            if let Some(shape) = self.tiling.tiny(len) {
-                return kernels.tiny.launch(stream, shape, (params,));
-            }
-            kernels.histogram.launch(stream, histogram.launch, (params,))?;
-            match passes.is_short {
-                true => kernels.short.launch(stream, passes.launch, (params,))?,
-                false => kernels.long.launch(stream, passes.launch, (params,))?,
-            }
-            kernels.finish.launch(stream, finish.launch, (params,))
-        })
-    }
-
-    fn recoding(&self, order: Order) -> Recoding {
-        let whole = K::DESCRIPTION.ascending;
-        let ascending = if self.bits == Self::ALL_BITS { whole } else { whole.bitwise() };
-        match order {
-            Order::Ascending => ascending,
-            Order::Descending => ascending.reversed(),
+            samples: 0,
+            tiles: 0,
+            tile_len: 0,
+            padding: 0,
         }
     }
 }

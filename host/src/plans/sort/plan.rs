@@ -1,37 +1,26 @@
-//! The sort plans.
+//! The plans that sort a whole array.
 
+use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use warpwise_kernels::__private::Global;
+use bytemuck::Pod;
 use warpwise_kernels::__private::sort::Route;
 
-use super::pipeline::{Items, KeyOutput, Order, Pipeline};
-use crate::device::{Device, Stream};
+use super::operands::Spans;
+use super::pipeline::{KeyOutput, Pipeline};
+use super::values::{Carrying, Load};
+use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
-use crate::memory::{Scratch, Slice, SliceMut};
+use crate::memory::{Slice, SliceMut};
+use crate::plans::methods::{constructors, with_len_method};
+use crate::plans::order::Order;
 use crate::plans::workspace::{Regions, Workspace};
 
-/// The methods that every sort plan has.
+/// The methods that each of these plans has.
 macro_rules! sort_methods {
     () => {
-        /// The size of the [`Scratch`] of such a plan.
-        ///
-        /// # Errors
-        /// [`Error::TooLong`], as for [`Self::new`].
-        pub fn scratch_bytes(device: &Device, capacity: usize) -> Result<usize> {
-            Ok(Self::lay_out(device, capacity)?.1.bytes())
-        }
-
-        /// [`Self::new`], in lent scratch and on its stream.
-        ///
-        /// # Errors
-        /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
-        pub fn new_in(scratch: Scratch, capacity: usize) -> Result<Self> {
-            let (pipeline, regions) = Self::lay_out(scratch.device(), capacity)?;
-            pipeline.load(scratch.device())?;
-            Ok(Self { pipeline, workspace: Workspace::new(scratch, regions)? })
-        }
+        with_len_method!(workspace);
 
         /// Makes later sorts compare only these bits of each key, counted from the least
         /// significant, as CUB's `begin_bit` and `end_bit` do. Keys that agree in them keep their
@@ -43,19 +32,19 @@ macro_rules! sort_methods {
         /// # Errors
         /// [`Error::BadBits`], which leaves the plan as it was.
         pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
-            self.pipeline.set_bits(bits)
+            self.pipeline.sort.set_bits(bits)
         }
 
         /// For warpwise's own tests; not a stable interface.
         #[doc(hidden)]
         pub fn route(&self) -> Result<Route> {
-            self.pipeline.route(&self.workspace)
+            self.pipeline.sort.route(&self.workspace)
         }
 
         /// For warpwise's own tests; not a stable interface.
         #[doc(hidden)]
         pub fn prefer_passes(&mut self, passes: u32) {
-            self.pipeline.preferred_passes = passes;
+            self.pipeline.sort.preferred_passes = passes;
         }
     };
 }
@@ -74,46 +63,36 @@ macro_rules! sort_methods {
 /// ```
 #[derive(Debug)]
 pub struct Sort<K> {
-    pipeline: Pipeline<K, ()>,
+    pipeline: Carrying<Pipeline<K>>,
     workspace: Workspace,
+    items: PhantomData<K>,
 }
 
 impl<K: Element> Sort<K> {
-    /// Loads the kernels, and allocates scratch for up to `capacity` keys.
-    ///
-    /// # Errors
-    /// [`Error::OutOfMemory`] or [`Error::TooLong`].
-    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
-        let bytes = Self::scratch_bytes(stream.device(), capacity)?;
-        Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
-    }
+    constructors!("for up to `capacity` keys", capacity: usize);
 
     /// Queues a sort of `input` into `output`.
     ///
     /// # Errors
-    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
-    /// [`Error::Overlap`].
+    /// Those of any plan's [arguments](Error#arguments).
     pub fn run<'a>(
         &mut self,
         input: impl Into<Slice<'a, K>>,
         output: impl Into<SliceMut<'a, K>>,
         order: Order,
     ) -> Result<()> {
-        let (input, output) = (input.into().span, output.into().span);
-        let (workspace, len) = (&mut self.workspace, input.len);
-        let input = workspace.operand("the input", input, len)?;
-        let output = workspace.operand("the output", output, len)?;
-        input.extent.check_apart_or_same(output.extent)?;
-        let [input, output] =
-            [input, output].map(|keys| Items { keys: keys.pointer(), values: Global::NULL });
-        // SAFETY: both hold `len` keys on this stream, and are the same or apart.
-        unsafe { self.pipeline.queue(workspace, len, [input, output], order) }
+        queue(
+            &self.pipeline,
+            &mut self.workspace,
+            Spans::keys(input.into().span, output.into().span),
+            order,
+        )
     }
 
     /// [`Self::run`], with the output in place of the input.
     ///
     /// # Errors
-    /// [`Error::OverCapacity`] or [`Error::WrongStream`].
+    /// As for that.
     pub fn run_in_place<'a>(
         &mut self,
         keys: impl Into<SliceMut<'a, K>>,
@@ -125,33 +104,28 @@ impl<K: Element> Sort<K> {
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, ()>, Regions)> {
-        Pipeline::new(device, capacity, KeyOutput::Given)
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
+        Carrying::new::<()>(capacity, |bytes| {
+            Pipeline::new(device, capacity, bytes, KeyOutput::Given)
+        })
     }
 }
 
-/// A reusable plan that sorts keys, and moves a value along with each. It is stable.
+/// [`Sort`], which moves a value of any type along with each key. It is stable.
 #[derive(Debug)]
 pub struct SortPairs<K, V> {
-    pipeline: Pipeline<K, V>,
+    pipeline: Carrying<Pipeline<K>>,
     workspace: Workspace,
+    items: PhantomData<V>,
 }
 
-impl<K: Element, V: Element> SortPairs<K, V> {
-    /// Loads the kernels, and allocates scratch for up to `capacity` pairs.
-    ///
-    /// # Errors
-    /// [`Error::OutOfMemory`] or [`Error::TooLong`].
-    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
-        let bytes = Self::scratch_bytes(stream.device(), capacity)?;
-        Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
-    }
+impl<K: Element, V: Pod> SortPairs<K, V> {
+    constructors!("for up to `capacity` keys", capacity: usize);
 
     /// Queues a sort of `keys` and `values` into `sorted_keys` and `sorted_values`.
     ///
     /// # Errors
-    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
-    /// [`Error::Overlap`].
+    /// Those of any plan's [arguments](Error#arguments).
     pub fn run<'a>(
         &mut self,
         keys: impl Into<Slice<'a, K>>,
@@ -160,28 +134,15 @@ impl<K: Element, V: Element> SortPairs<K, V> {
         sorted_values: impl Into<SliceMut<'a, V>>,
         order: Order,
     ) -> Result<()> {
-        let keys = keys.into().span;
-        let (workspace, len) = (&mut self.workspace, keys.len);
-        let keys = workspace.operand("the key input", keys, len)?;
-        let values = workspace.operand("the value input", values.into().span, len)?;
-        let sorted_keys = workspace.operand("the key output", sorted_keys.into().span, len)?;
-        let sorted_values =
-            workspace.operand("the value output", sorted_values.into().span, len)?;
-        keys.extent.check_apart_or_same(sorted_keys.extent)?;
-        values.extent.check_apart_or_same(sorted_values.extent)?;
-        keys.extent.check_apart(sorted_values.extent)?;
-        values.extent.check_apart(sorted_keys.extent)?;
-        sorted_keys.extent.check_apart(sorted_values.extent)?;
-        let input = Items { keys: keys.pointer(), values: values.pointer() };
-        let output = Items { keys: sorted_keys.pointer(), values: sorted_values.pointer() };
-        // SAFETY: all hold `len` items on this stream, and an output meets only its own input.
-        unsafe { self.pipeline.queue(workspace, len, [input, output], order) }
+        let keys = [keys.into().span, sorted_keys.into().span];
+        let spans = Spans::pairs(keys, [values.into().span, sorted_values.into().span]);
+        queue(&self.pipeline, &mut self.workspace, spans, order)
     }
 
     /// [`Self::run`], with the outputs in place of the inputs.
     ///
     /// # Errors
-    /// As for [`Self::run`].
+    /// As for that.
     pub fn run_in_place<'a>(
         &mut self,
         keys: impl Into<SliceMut<'a, K>>,
@@ -194,54 +155,84 @@ impl<K: Element, V: Element> SortPairs<K, V> {
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, V>, Regions)> {
-        Pipeline::new(device, capacity, KeyOutput::Given)
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
+        Carrying::new::<V>(capacity, |bytes| {
+            Pipeline::new(device, capacity, bytes, KeyOutput::Given)
+        })
     }
 }
 
-/// A reusable plan that finds the indices which would sort some keys. It is stable.
+/// A reusable plan that finds the indices by which [`Sort`] would move the keys. It is stable.
 #[derive(Debug)]
 pub struct Argsort<K, I> {
-    pipeline: Pipeline<K, I>,
+    pipeline: Carrying<Pipeline<K>>,
     workspace: Workspace,
+    items: PhantomData<I>,
 }
 
 impl<K: Element, I: Index> Argsort<K, I> {
-    /// Loads the kernels, and allocates scratch for up to `capacity` keys.
-    ///
-    /// # Errors
-    /// [`Error::OutOfMemory`], or [`Error::TooLong`] if `I` cannot index so many.
-    pub fn new(stream: &Stream, capacity: usize) -> Result<Self> {
-        let bytes = Self::scratch_bytes(stream.device(), capacity)?;
-        Self::new_in(Scratch::allocate(stream, bytes)?, capacity)
-    }
+    constructors!("for up to `capacity` keys", capacity: usize);
 
-    /// Queues filling `indices` so that `keys[indices[0]]`, `keys[indices[1]]`, … are in order.
+    /// Queues filling `indices` with where each sorted key was.
     ///
     /// # Errors
-    /// [`Error::OverCapacity`], [`Error::LengthMismatch`], [`Error::WrongStream`] or
-    /// [`Error::Overlap`].
+    /// Those of any plan's [arguments](Error#arguments).
     pub fn run<'a>(
         &mut self,
         keys: impl Into<Slice<'a, K>>,
         indices: impl Into<SliceMut<'a, I>>,
         order: Order,
     ) -> Result<()> {
-        let keys = keys.into().span;
-        let (workspace, len) = (&mut self.workspace, keys.len);
-        let keys = workspace.operand("the key input", keys, len)?;
-        let indices = workspace.operand("the index output", indices.into().span, len)?;
-        keys.extent.check_apart(indices.extent)?;
-        let input = Items { keys: keys.pointer(), values: Global::NULL };
-        let output = Items { keys: Global::NULL, values: indices.pointer() };
-        // SAFETY: both hold `len` items on this stream and are apart; the keys need no output.
-        unsafe { self.pipeline.queue(workspace, len, [input, output], order) }
+        let spans = Spans::indices(keys.into().span, None, indices.into().span);
+        queue(&self.pipeline, &mut self.workspace, spans, order)
+    }
+
+    /// [`Self::run`], which also writes the sorted keys.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn run_with_keys<'a>(
+        &mut self,
+        keys: impl Into<Slice<'a, K>>,
+        sorted_keys: impl Into<SliceMut<'a, K>>,
+        indices: impl Into<SliceMut<'a, I>>,
+        order: Order,
+    ) -> Result<()> {
+        let spans =
+            Spans::indices(keys.into().span, Some(sorted_keys.into().span), indices.into().span);
+        queue(&self.pipeline, &mut self.workspace, spans, order)
     }
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Pipeline<K, I>, Regions)> {
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
         Error::check_limit("an argsort with 32-bit indices", capacity, I::MAX_LEN)?;
-        Pipeline::new(device, capacity, KeyOutput::None)
+        Carrying::new::<I>(capacity, |bytes| {
+            Pipeline::new(device, capacity, bytes, KeyOutput::None)
+        })
+    }
+}
+
+impl<K: Element> Load for Pipeline<K> {
+    fn load(&self, device: &Device) -> Result<()> {
+        self.load(device)
+    }
+}
+
+fn queue<K: Element, V>(
+    pipeline: &Carrying<Pipeline<K>>,
+    workspace: &mut Workspace,
+    spans: Spans<'_, K, V>,
+    order: Order,
+) -> Result<()> {
+    let count = workspace.take_count();
+    let operands = spans.admit(workspace, None)?;
+    let len = (operands.len, count);
+    pipeline.sort.check_capacity(operands.len)?;
+    // SAFETY: the operands were checked, and only an argsort has no output for its keys.
+    unsafe {
+        pipeline.queue(workspace, len, operands.items, |sort, workspace, items| {
+            sort.queue(workspace, len, items, order)
+        })
     }
 }

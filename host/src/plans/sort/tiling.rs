@@ -3,6 +3,7 @@
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::WARP_SIZE;
 use warpwise_kernels::__private::bounds::SharedLimit;
+use warpwise_kernels::__private::shape::register_bytes;
 use warpwise_kernels::__private::sort::segments::Lists;
 use warpwise_kernels::__private::sort::tuning::{
     CENSUS_SHARE, FINISH_THREADS, HISTOGRAM_BUSY_WARPS, HISTOGRAM_STATIC_SHARED_BYTES,
@@ -26,6 +27,8 @@ pub struct Tiling {
     value_bytes: usize,
     multiprocessors: usize,
     limit: SharedLimit,
+    /// The most items that a window may have, if more would fit.
+    pub most_window: u32,
 }
 
 /// The launch of the histogram of one input.
@@ -40,6 +43,7 @@ pub struct Histogram {
 pub struct Passes {
     pub is_short: bool,
     pub tiles: usize,
+    pub tile_len: usize,
     pub launch: Launch,
 }
 
@@ -53,7 +57,13 @@ pub struct Finish {
 impl Tiling {
     pub fn new(device: &DeviceInfo, key_bytes: usize, value_bytes: usize) -> Self {
         let limit = SharedLimit(device.shared_bytes_per_block);
-        Self { key_bytes, value_bytes, multiprocessors: device.multiprocessors, limit }
+        Self {
+            key_bytes,
+            value_bytes,
+            multiprocessors: device.multiprocessors,
+            limit,
+            most_window: u32::MAX,
+        }
     }
 
     /// The one launch that sorts `len` items, if they are so few.
@@ -85,7 +95,8 @@ impl Tiling {
     pub fn finish(self) -> Finish {
         let blocks = fit::finish(self.limit).blocks;
         let most = fit::dynamic_bytes(self.limit, blocks);
-        let window_capacity = finish::capacity(most, self.key_bytes, self.value_bytes);
+        let window_capacity =
+            finish::capacity(most, self.key_bytes, self.value_bytes).min(self.most_window);
         let wanted = finish::shared_bytes(window_capacity, self.key_bytes, self.value_bytes);
         let launch = Launch::linear(blocks * self.multiprocessors as u32, FINISH_THREADS);
         Finish { window_capacity, launch: launch.with_shared_bytes(wanted) }
@@ -108,7 +119,7 @@ impl Tiling {
         let shared_bytes = sweep::shared_bytes(threads, rows, self.item_bytes());
         let launch =
             Launch::linear(tiles.min(resident) as u32, threads).with_shared_bytes(shared_bytes);
-        Passes { is_short, tiles, launch }
+        Passes { is_short, tiles, tile_len: rows * threads as usize, launch }
     }
 
     /// The bytes of the marks, and of the five lists for segments. The last list also holds the
@@ -144,7 +155,7 @@ impl Tiling {
     }
 
     pub fn longest_short(self) -> usize {
-        self.multiprocessors * SHORT_SWEEP_BYTES / self.item_bytes()
+        self.multiprocessors * SHORT_SWEEP_BYTES / register_bytes(self.item_bytes())
     }
 
     fn can_pair(self) -> bool {

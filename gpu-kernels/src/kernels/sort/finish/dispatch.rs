@@ -61,7 +61,10 @@ impl Dispatcher {
     /// The passes of the `plan` have run.
     #[inline(always)]
     pub unsafe fn new(params: &Params, plan: Plan) -> Self {
-        let progress = Progress::new(field!(params.control, Control, schedule), plan.jobs);
+        let progress = match plan.finishing() {
+            Finishing::Segments => Progress::seeded(plan.jobs),
+            _ => Progress::new(field!(params.control, Control, schedule), plan.jobs),
+        };
         Self { plan, progress, ..Self::zeroed() }
     }
 

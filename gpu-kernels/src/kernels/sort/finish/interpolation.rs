@@ -30,9 +30,9 @@ const fn item_bytes(key_bytes: usize, value_bytes: usize) -> usize {
     key_bytes + value_bytes + if value_bytes == 0 { 0 } else { size_of::<u16>() }
 }
 
-/// The room for `len` items and the sentinels. A multiple of four keeps each array aligned.
+/// The room for `len` items and the sentinels. A multiple of eight keeps each array aligned.
 const fn room(len: u32) -> u32 {
-    (len + NEIGHBOURS).next_multiple_of(4)
+    (len + NEIGHBOURS).next_multiple_of(8)
 }
 
 const fn heads_offset(len: u32, item_bytes: usize) -> usize {

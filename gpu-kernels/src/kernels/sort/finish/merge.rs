@@ -39,7 +39,7 @@ pub unsafe fn sort<K: Key, V: Pod, const RUN: usize>(
     let (len, thread) = (window().len, thread_idx_x());
     // Padding fills the last run. A merge looks at one more key, and does not take it.
     let padded_len = len.next_multiple_of(RUN as u32);
-    let room = (padded_len + 1).next_multiple_of(2);
+    let room = (padded_len + 1).next_multiple_of(8);
     let keys = dynamic_shared_mem::<K>();
     let values = keys.at(room).cast::<V>();
     let entries = Entries::<K, RUN> {

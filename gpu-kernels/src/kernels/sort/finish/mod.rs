@@ -114,7 +114,7 @@ pub unsafe fn finish<K: Key, V: Pod, const RUN: usize, const ROWS: usize>(params
         if thread_idx_x() == 0 {
             let mut state = dispatcher().read();
             let job = field!(assignment(), Assignment, job).read();
-            assignment().write(state.assign(&params, ticket, job));
+            assignment().write(state.assign(&params.counted(), ticket, job));
             dispatcher().write(state);
         }
         block.sync();

@@ -180,6 +180,12 @@ impl Progress {
         Self { phase: Phase { number: 0, first: 0, jobs, segments }, taken: 0 }
     }
 
+    /// The start of the second round, for which so many `segments` are listed.
+    #[inline(always)]
+    pub fn seeded(segments: u32) -> Self {
+        Self { phase: Phase { number: PHASES, first: 0, jobs: segments, segments }, taken: 0 }
+    }
+
     /// # Safety
     /// Thread 0 calls this, and passes the ticket to [`Self::job_of`].
     #[inline(always)]

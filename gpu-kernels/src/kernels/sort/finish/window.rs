@@ -201,7 +201,7 @@ pub(super) unsafe fn for_each_item<K: Key, V: Pod>(
     recoding: Recoding,
     mut visit: impl FnMut(u32, K, V),
 ) {
-    let rows = finish_batch(size_of::<K>() + size_of::<V>());
+    let rows = finish_batch(size_of::<K::Word>() + size_of::<V>());
     let mut first = thread_idx_x();
     while first < len {
         no_unroll();

@@ -13,8 +13,9 @@ pub(super) mod splitters;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Params;
 use super::finish::Window;
+use super::{Items, Params};
+use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::Global;
 use crate::kernels::sort::tuning::{PARTITION_MIN_TILE, PARTS_PER_WINDOW};
 
@@ -30,18 +31,53 @@ const SPLITTERS_PER_WINDOW: u32 = 2 * PARTS_PER_WINDOW + 2;
 pub struct Segment {
     start: u64,
     len: u64,
-    /// 1 if the items are in the output, and 0 if they are in the alternate buffer.
-    is_in_output: u32,
+    /// The [`Location`] of the items.
+    location: u32,
     /// The number of parts, which is a power of two. This and the rest come with the splitters.
     parts: u32,
     spans: u32,
     span_len: u32,
 }
 
+/// Where a segment's items are. Its parts go to the output from the first, and else to that.
+#[derive(Clone, Copy)]
+enum Location {
+    Alternate,
+    Output,
+    Input,
+}
+
 impl Segment {
     #[inline(always)]
     pub(super) fn new(start: u64, len: u64, is_in_output: bool) -> Self {
-        Self { start, len, is_in_output: is_in_output.into(), ..Self::zeroed() }
+        let location = if is_in_output { Location::Output } else { Location::Alternate };
+        Self { start, len, location: location as u32, ..Self::zeroed() }
+    }
+
+    /// One that the user has named. If the input has no values, they count from its start.
+    #[inline(always)]
+    pub(super) fn of_input(start: u64, len: u64) -> Self {
+        Self { start, len, location: Location::Input as u32, ..Self::zeroed() }
+    }
+
+    #[inline(always)]
+    fn is_at(self, location: Location) -> bool {
+        self.location == location as u32
+    }
+
+    /// The buffer that holds it.
+    #[inline(always)]
+    fn items(self, params: &Params) -> Items {
+        let written = params.buffer(self.is_at(Location::Output));
+        // By arithmetic, or LLVM would index the parameters and copy them to local memory.
+        let is_input = u64::from(opaque(self.is_at(Location::Input).into()));
+        let choose = |input: Global<()>, written: Global<()>| {
+            Global::new(input.address() * is_input + written.address() * (1 - is_input))
+        };
+        Items {
+            keys: choose(params.input.keys, written.keys),
+            values: choose(params.input.values, written.values),
+        }
     }
 
     /// The least key of each part. Segments do not overlap, so their positions give them room.
@@ -101,7 +137,7 @@ impl Span {
     /// The first key and the first value.
     #[inline(always)]
     fn items<K, V>(self, params: &Params) -> (Global<K>, Global<V>) {
-        params.buffer(self.segment.is_in_output != 0).at(self.start())
+        self.segment.items(params).at(self.start())
     }
 }
 

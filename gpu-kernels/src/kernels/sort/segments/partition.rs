@@ -3,16 +3,16 @@
 use bytemuck::Pod;
 
 use super::splitters::Tree;
-use super::{Span, parts};
+use super::{Location, Span, parts};
 use crate::block::cursors::{Cursors, DigitCursors};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::intrinsics::warp::WARP_SIZE;
 use crate::kernels::key::Key;
-use crate::kernels::sort::Params;
 use crate::kernels::sort::finish::{Method, copy_to_output};
 use crate::kernels::sort::tuning::{FINISH_THREADS as THREADS, RADIX, partition_rows};
+use crate::kernels::sort::{Params, index_value};
 use crate::warp::tile::{self, Tile};
 use crate::{Block, Sum};
 
@@ -84,9 +84,9 @@ pub(in super::super) unsafe fn scatter<K: Key, V: Pod, const ROWS: usize>(
     let has_part = part < segment.parts;
     let (earlier, total) = if has_part { sum_counts(params, span, part) } else { (0, 0) };
     let scanned = block.scan::<Sum<u64>>(total.min(1) << LEN_BITS | total);
-    if scanned.total >> LEN_BITS == 1 {
+    if scanned.total >> LEN_BITS == 1 && !segment.is_at(Location::Input) {
         // The choice of splitters allows that only of a part with one key.
-        if segment.is_in_output == 0 {
+        if segment.is_at(Location::Alternate) {
             copy_to_output::<K, V>(params, span.start(), span.len());
         }
         return Method::EqualSegment;
@@ -155,7 +155,8 @@ unsafe fn scatter_tile<K: Key, V: Pod, const ROWS: usize>(
     let thread = thread_idx_x();
     let warp_start = start + thread / WARP_SIZE * tile::len(ROWS, 1);
     let tile = load_keys::<K, ROWS>(params, keys, warp_start, len);
-    block.prefetch(values, len.into(), start.into(), tile_len);
+    let has_values = || !span.segment.items(params).values.is_null();
+    block.prefetch(values, if has_values() { len.into() } else { 0 }, start.into(), tile_len);
     block.prefetch(keys, len.into(), (start + tile_len).into(), tile_len);
     let mut ranks = tree.search(&tile);
     cursors.clear();
@@ -181,11 +182,17 @@ unsafe fn scatter_tile<K: Key, V: Pod, const ROWS: usize>(
         sorted_parts.at(ranks[row]).write(part as u8);
     }
     let available = len.saturating_sub(warp_start).into();
-    let tile = tile::load::<V, ROWS, 1>(values.at(warp_start.into()), available, V::zeroed());
+    let tile: Tile<V, ROWS, 1> = if has_values() {
+        tile::load(values.at(warp_start.into()), available, V::zeroed())
+    } else {
+        let first = span.start() - span.segment.start + u64::from(warp_start + thread % WARP_SIZE);
+        core::array::from_fn(|row| [index_value(first + u64::from(tile::len(row, 1)))])
+    };
     block.sync();
 
     // Padding has the last key and came last, so it has stayed last.
-    let (keys_out, values_out) = params.buffer(span.segment.is_in_output == 0).at::<K, V>(0);
+    let (keys_out, values_out) =
+        params.buffer(span.segment.is_at(Location::Alternate)).at::<K, V>(0);
     write_tile::<K, ROWS>(sorted.cast(), sorted_parts, len - start, keys_out);
     if size_of::<V>() != 0 {
         block.sync();

@@ -1,6 +1,6 @@
 //! Listing the parts of a segment as the next round's work.
 
-use super::Segment;
+use super::{Location, Segment};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Shared, field};
 use crate::kernels::key::Key;
@@ -34,7 +34,7 @@ pub(super) unsafe fn list<K: Key>(
     }
 
     let (schedule, is_in_output) =
-        (field!(params.control, Control, schedule), segment.is_in_output == 0);
+        (field!(params.control, Control, schedule), segment.is_at(Location::Alternate));
     let splitter = |part: u32| segment.splitters::<K>(params).at(part.into()).read();
     let is_one_key = end - start > capacity && {
         let limit = if is_last { K::FIRST } else { splitter(part + 1) };

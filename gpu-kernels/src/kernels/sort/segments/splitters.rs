@@ -5,12 +5,13 @@ use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::kernels::key::Key;
+use crate::kernels::sample;
 use crate::kernels::sort::finish::Schedule;
 use crate::kernels::sort::tuning::{
     FINISH_THREADS as THREADS, MAX_SPLITTER_SAMPLES, PARTITION_MIN_TILE, PARTS_PER_WINDOW, RADIX,
     SAMPLES_PER_SPLITTER, SPANS_PER_BLOCK,
 };
-use crate::kernels::sort::{Control, Params, sample};
+use crate::kernels::sort::{Control, Params};
 use crate::warp::tile::Tile;
 use crate::{Block, static_shared};
 
@@ -39,7 +40,7 @@ pub(in super::super) unsafe fn choose<K: Key>(
         segment.len * u64::from(PARTS_PER_WINDOW) / u64::from(params.window_capacity.max(1));
     let parts = (wanted.min(RADIX as u64) as u32).max(MIN_PARTS).next_power_of_two();
     let samples = (parts * SAMPLES_PER_SPLITTER).min(MAX_SPLITTER_SAMPLES);
-    let (keys, _) = params.buffer(segment.is_in_output != 0).at::<K, ()>(segment.start);
+    let (keys, _) = segment.items(params).at::<K, ()>(segment.start);
     let sorted = dynamic_shared_mem::<K>();
     let mut number = thread;
     while number < samples {

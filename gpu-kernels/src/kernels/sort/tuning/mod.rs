@@ -2,7 +2,7 @@
 
 pub mod cost;
 
-use crate::kernels::shape::Shape;
+use crate::kernels::shape::{Shape, register_bytes};
 pub use crate::warp::{RADIX, RADIX_BITS};
 
 /// Room for the collectives' own variables, beside the shared memory that a launch asks for.
@@ -56,7 +56,8 @@ const SWEEP_THREAD_BYTES: usize = 192;
 
 /// Items that a thread of a sweep holds. Keys and values take turns in its registers.
 pub const fn sweep_rows(key_bytes: usize, value_bytes: usize) -> usize {
-    SWEEP_THREAD_BYTES / if key_bytes > value_bytes { key_bytes } else { value_bytes }
+    SWEEP_THREAD_BYTES
+        / register_bytes(if key_bytes > value_bytes { key_bytes } else { value_bytes })
 }
 
 /// Items that a thread holds in the sweep of a short input, which waits on latency and not on memory.
@@ -72,6 +73,11 @@ pub const SHORT_LOOK_BACK_BATCH: usize = 8;
 pub const TINY_THREADS: u32 = 512;
 /// An input is tiny if it needs at most this many such blocks on each multiprocessor.
 pub const TINY_BLOCKS: u32 = 2;
+
+/// Rows of at least this many items are sorted one by one. They would need two rounds of partitions.
+pub const WHOLE_ROW_LEN: usize = 1 << 22;
+/// Threads in a block of the seed.
+pub const SEED_THREADS: u32 = 256;
 
 /// Threads in a block of the sort's finish.
 pub const FINISH_THREADS: u32 = 512;
@@ -113,7 +119,7 @@ pub const SURVEY_ROWS: usize = 6;
 /// Items that a thread merges: enough for the longest window that fits an H100. An odd number has
 /// no bank conflicts.
 pub const fn merge_run(key_bytes: usize, value_bytes: usize) -> usize {
-    match (key_bytes, value_bytes) {
+    match (register_bytes(key_bytes), value_bytes) {
         (4, 0) => 25,
         (4, 4) => 15,
         (8, 0) => 17,

@@ -5,18 +5,31 @@
 
 #include <cstdint>
 #include <cub/device/device_histogram.cuh>
+#include <cub/device/device_merge.cuh>
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
+#include <cuda_bf16.h>
 #if __has_include(<cub/device/device_segmented_scan.cuh>)
 #include <cub/device/device_segmented_scan.cuh>
 #define HAS_SEGMENTED_SCAN
+#endif
+#if __has_include(<cub/device/device_topk.cuh>)
+#include <cub/device/device_topk.cuh>
+#include <cuda/iterator>
+#define HAS_TOP_K
+#endif
+#if __has_include(<cub/device/device_find.cuh>)
+#include <cub/device/device_find.cuh>
+#define HAS_FIND
 #endif
 
 // One call. With no scratch, CUB only sets scratch_bytes. `cub.rs` has the same struct.
@@ -38,6 +51,10 @@ struct Call {
   const uint32_t *words() const { return static_cast<const uint32_t *>(input); }
   uint32_t *words_out() const { return static_cast<uint32_t *>(output); }
   const int *offsets() const { return reinterpret_cast<const int *>(second_input); }
+  const float *floats() const { return static_cast<const float *>(input); }
+  float *floats_out() const { return static_cast<float *>(output); }
+  // Where rows start, for calls whose second input is taken.
+  const int *rows() const { return reinterpret_cast<const int *>(flags); }
 };
 
 struct BelowMedian {
@@ -146,6 +163,60 @@ int segmented_scan(Call *c) {
   return cub::DeviceSegmentedScan::InclusiveSegmentedSum(c->scratch, c->scratch_bytes, c->words(),
                                                          c->words_out(), c->offsets(),
                                                          c->offsets() + 1, c->extent, c->stream);
+}
+
+int row_scans(Call *c) {
+  return cub::DeviceSegmentedScan::InclusiveSegmentedSum(c->scratch, c->scratch_bytes, c->floats(),
+                                                         c->floats_out(), c->rows(), c->rows() + 1,
+                                                         c->extent, c->stream);
+}
+#endif
+
+int row_sums(Call *c) {
+  return cub::DeviceSegmentedReduce::Sum(c->scratch, c->scratch_bytes, c->floats(), c->floats_out(),
+                                         c->extent, c->rows(), c->rows() + 1, c->stream);
+}
+
+int row_pairs(Call *c) {
+  return cub::DeviceSegmentedSort::StableSortPairs(c->scratch, c->scratch_bytes, c->floats(),
+                                                   c->floats_out(), c->second_input, c->second_output,
+                                                   c->len, c->extent, c->rows(), c->rows() + 1, c->stream);
+}
+
+// A function that ends in `_alternative` is another way to do a work. The faster counts.
+int row_pairs_alternative(Call *c) {
+  return cub::DeviceSegmentedRadixSort::SortPairs(c->scratch, c->scratch_bytes, c->floats(),
+                                                  c->floats_out(), c->second_input, c->second_output,
+                                                  c->len, c->extent, c->rows(), c->rows() + 1, 0, 32,
+                                                  c->stream);
+}
+
+int pairs_f32(Call *c) { return pairs<float>(*c); }
+int pairs_bf16(Call *c) { return pairs<__nv_bfloat16>(*c); }
+
+int merge_halves(Call *c) {
+  const int half = c->len / 2;
+  return cub::DeviceMerge::MergeKeys(c->scratch, c->scratch_bytes, c->floats(), half, c->floats() + half,
+                                     c->len - half, c->floats_out(), cuda::std::less<>(), c->stream);
+}
+
+#ifdef HAS_TOP_K
+int top_k(Call *c) {
+  namespace execution = cuda::execution;
+  const auto loosest = execution::require(execution::determinism::not_guaranteed,
+                                          execution::output_ordering::unsorted);
+  const cuda::std::execution::env environment{cuda::stream_ref{c->stream}, loosest};
+  return cub::DeviceTopK::MaxPairs(c->scratch, c->scratch_bytes, c->floats(), c->floats_out(),
+                                   cuda::counting_iterator<uint32_t>(0), c->second_output, c->len,
+                                   int(c->extent), environment);
+}
+#endif
+
+#ifdef HAS_FIND
+int lower_bounds(Call *c) {
+  return cub::DeviceFind::LowerBound(c->scratch, c->scratch_bytes, c->words(), c->len, c->second_input,
+                                     c->len, c->second_output, cuda::std::less<>(),
+                                     cuda::stream_ref{c->stream});
 }
 #endif
 }

@@ -36,6 +36,13 @@ pub struct Function {
     pub end_bit: Option<u32>,
 }
 
+impl Function {
+    /// CUB's other way to do the same, if it has one.
+    pub fn alternative(&self) -> Self {
+        Self { name: format!("{}_alternative", self.name), end_bit: self.end_bit }
+    }
+}
+
 /// As in `cub.cu`.
 #[repr(C)]
 struct Call {

@@ -10,6 +10,7 @@ mod row;
 mod shapes;
 mod sorts;
 mod summary;
+mod tables;
 mod verify;
 mod works;
 
@@ -26,6 +27,7 @@ use input::Input;
 use keys::Keys;
 use race::Track;
 use report::Report;
+use tables::Table;
 use works::Work;
 
 /// One is not a power of two, so that its last tile is partial.
@@ -52,6 +54,9 @@ pub struct Options {
     /// Sort only the keys in this file, alone and with values
     #[arg(long, value_name = "FILE.npy", conflicts_with_all = ["work", "len", "keys", "shape"])]
     input: Option<PathBuf>,
+    /// Time only the shapes of this table; may be repeated
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["work", "len", "keys", "shape", "input"])]
+    table: Vec<Table>,
     /// Start every input and output this many items into its buffer
     #[arg(long, value_name = "ITEMS", default_value_t = 0)]
     offset: u8,
@@ -97,10 +102,14 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     let track = Track { stream: &stream, baselines: &baselines, offset: options.offset.into() };
-    let label_width = names.into_iter().map(sorts::label_width).max().unwrap_or_default();
+    let label_widths = names.into_iter().map(sorts::label_width);
+    let label_width = label_widths.chain(options.table.first().map(|_| tables::LABEL_WIDTH)).max();
+    let label_width = label_width.unwrap_or_default();
     let mut report = Report::begin(gpu, &baselines, options.json, label_width)?;
     if let Some(input) = &input {
         sorts::race_input(track, input, &mut report)?;
+    } else if !options.table.is_empty() {
+        options.table.iter().try_for_each(|table| table.race(track, &mut report))?;
     } else if shapes.is_empty() {
         race_works(track, options, &mut report)?;
     } else {

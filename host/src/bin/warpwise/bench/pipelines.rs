@@ -179,7 +179,7 @@ pub enum Lengths {
 }
 
 impl Lengths {
-    fn offsets(self, len: usize) -> Vec<u32> {
+    pub fn offsets(self, len: usize) -> Vec<u32> {
         let lengths = match self {
             Self::PowerLaw => random(len, |rng| (1.0 / rng.random::<f64>()) as u32),
             Self::Even(length) => vec![length as u32; len.div_ceil(length)],

@@ -114,10 +114,13 @@ impl Race<'_> {
             ..operands
         };
         let mut cub_times = Vec::new();
-        for cub in self.baselines.iter().filter(|cub| cub.has(&self.function.name)) {
+        let functions = [&self.function, &self.function.alternative()];
+        let entrants =
+            self.baselines.iter().flat_map(|cub| functions.map(|function| (cub, function)));
+        for (cub, function) in entrants.filter(|(cub, function)| cub.has(&function.name)) {
             copy(buffers.slices()?)?;
             // SAFETY: the buffers have this work's types and length, and outlive the closure.
-            let call = unsafe { cub.plan(&self.function, self.stream, operands, self.len) }?;
+            let call = unsafe { cub.plan(function, self.stream, operands, self.len) }?;
             cub_times.push(self.median_us(call)?);
             let is_right = is_right(Contestant::Cub, buffers.slices()?)?;
             ensure!(is_right, "CUB {} gave a wrong result", cub.version);
@@ -134,6 +137,7 @@ impl Race<'_> {
             copy_us,
             cub_over_warpwise: cub_us.map(|cub_us| cub_us / warpwise_us),
             copy_over_warpwise: copy_us / warpwise_us,
+            cell: None,
         })
     }
 
@@ -145,7 +149,7 @@ impl Race<'_> {
         Ok([input, buffer()?])
     }
 
-    fn median_us(&self, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
+    pub fn median_us(&self, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
         let mut times = Vec::new();
         for _ in 0..WARM_UPS + TIMED_CALLS {
             let mut outcome = Ok(());

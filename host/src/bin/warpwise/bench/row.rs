@@ -16,14 +16,31 @@ pub struct Row {
     pub copy_us: f64,
     pub cub_over_warpwise: Option<f64>,
     pub copy_over_warpwise: f64,
+    #[serde(flatten)]
+    pub cell: Option<Cell>,
+}
+
+/// What a row of a `--table` has beside the others.
+#[derive(Clone, Serialize)]
+pub struct Cell {
+    /// `outer × len × inner`, along whose middle axis the work is done.
+    pub shape: [usize; 3],
+    pub k: Option<usize>,
+    /// A sum of the whole input.
+    pub read_us: f64,
 }
 
 impl Row {
     pub fn label(&self) -> String {
-        match self.keys.as_str() {
+        let mut label = match self.keys.as_str() {
             "random" => self.work.clone(),
             keys => format!("{}/{keys}", self.work),
+        };
+        if let Some(Cell { shape, k, .. }) = self.cell {
+            label += &format!(" {}", shape.map(|extent| extent.to_string()).join("x"));
+            label.extend(k.map(|k| format!(" k={k}")));
         }
+        label
     }
 }
 

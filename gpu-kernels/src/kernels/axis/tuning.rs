@@ -1,0 +1,19 @@
+//! The shapes of scans and reductions along an axis, chosen on an H100 with 2^26 items.
+
+/// Threads in a block.
+pub const THREADS: u32 = 256;
+/// Blocks that must fit a multiprocessor.
+pub const BLOCKS: u32 = 4;
+/// The most items of a thread.
+pub const MAX_RUN: usize = 33;
+/// Rows with fewer columns than this pass through shared memory.
+pub const MIN_DIRECT_WIDTH: u32 = 16;
+/// A tile is at most this wide if its lines go on in other tiles, as each column looks back.
+pub const CHAINED_WIDTH: u32 = 64;
+/// The most bytes of a tile's results, in a reduction.
+pub const MAX_RESULT_BYTES: usize = 17 << 10;
+
+/// Items that a thread holds. One more than a multiple of the banks has no conflicts at any width.
+pub const fn run(item_bytes: usize) -> usize {
+    if item_bytes > 4 { 17 } else { MAX_RUN }
+}

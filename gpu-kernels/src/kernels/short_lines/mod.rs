@@ -1,0 +1,211 @@
+//! Stable sort of lines that fit a block, or just the first k items of each.
+//!
+//! It is a radix sort whose digits are as wide as a word leaves beside a slot's number, and whose
+//! passes are a sorting `network` over those words. A comparison is then two instructions, and keys
+//! of 32 bits take two passes whatever they are. Bits that all keys of a tile share take none.
+
+pub mod entry;
+mod network;
+mod tile;
+pub mod tuning;
+
+use bytemuck::{Pod, Zeroable};
+pub use network::WARP_BITS;
+use network::{Run, padded};
+use tile::{Table, Tile};
+
+use self::tuning::{BLOCKS, MAX_THREADS, RUN, RUN_BITS};
+use super::indices::Indices;
+use super::key::{AnyBits, Key, Recoding};
+use super::lines::{Lines, class_of};
+use crate::Block;
+use crate::intrinsics::bits::opaque;
+use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
+use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
+
+/// The arguments of [`sort`].
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Params {
+    /// Those that are not long are sorted.
+    pub lines: Lines,
+    /// The unsorted keys.
+    pub keys: Global<()>,
+    /// Where they go, or null.
+    pub sorted_keys: Global<()>,
+    /// A value for each, or null if that is its index in its line.
+    pub values: Global<()>,
+    /// Where those go, or null. They are as wide as indices.
+    pub sorted_values: Indices,
+    /// Turns numbers into keys, and back.
+    pub recoding: Recoding,
+    /// The results of each line. If it is 0, each line has all its items, in their own place.
+    pub k: u64,
+    /// Nonzero to try the top digit alone first. Lines are then even, and fit a warp.
+    pub tries_top_digit: u64,
+}
+
+/// The shared memory of a block: a word, an origin, and a key or a value for each slot.
+pub const fn shared_bytes(threads: u32, item_bytes: usize) -> usize {
+    padded(threads * RUN as u32) as usize * (size_of::<u32>() + size_of::<u16>() + item_bytes)
+}
+
+/// Sorts one tile of lines.
+///
+/// # Safety
+/// The grid has a block for each tile, or more if the lines are segments. Blocks have a power of two
+/// from `MIN_THREADS` to `MAX_THREADS`, with [`shared_bytes`]. An output is its own input or apart
+/// from all else, and there are no values if there is a `k`.
+#[inline(always)]
+pub unsafe fn sort<K: Key>(params: Params) {
+    let block = Block::of_at_most::<MAX_THREADS, BLOCKS>();
+    let Some(tile) = Tile::of_block(block.warp(), &params.lines) else { return };
+    let slots = Slots::<K>::new(block, tile.bits);
+    let (lines, k) = (&params.lines, params.k);
+
+    let table = Table::write(slots.words.cast(), tile, lines, |line| (line.start, line.len));
+    block.sync();
+    let keys = params.keys.cast::<K>();
+    let (first, mut varying) = (table.first(keys).encode(params.recoding), K::FIRST);
+    table.load(keys, |place, number| {
+        let key = number.map(|number| number.encode(params.recoding));
+        varying = varying | key.unwrap_or(first) ^ first;
+        slots.keys.at(place).write(key.unwrap_or(K::LAST));
+    });
+    let varying = block.reduce::<AnyBits<K::Word>>(varying.word()).widen();
+
+    let wanted = if k == 0 { lines.len } else { lines.len.min(k + 1) };
+    slots.sort(varying, if params.tries_top_digit != 0 { wanted as u32 } else { 0 });
+
+    let table = Table::write(slots.words.cast(), tile, lines, |line| match k {
+        0 => (line.start, line.len),
+        _ => (line.results_start(k, lines.inner), line.len.min(k)),
+    });
+    block.sync();
+    slots.write_keys(&params, table, if k == 0 { tile.bits } else { tile.bits.min(class_of(k)) });
+    if !params.values.is_null() {
+        block.sync();
+        match params.sorted_values.bytes {
+            4 => slots.move_values::<u32>(&params, table),
+            _ => slots.move_values::<u64>(&params, table),
+        }
+    }
+}
+
+/// A tile in shared memory. Each array is [`padded`].
+#[derive(Clone, Copy)]
+struct Slots<K> {
+    block: Block,
+    /// The bits that count the slots of a line.
+    bits: u32,
+    /// The network's, and before and after it the table's.
+    words: Shared<u32>,
+    /// For each slot, the one whose item belongs there.
+    origins: Shared<u16>,
+    keys: Shared<K>,
+}
+
+#[allow(clippy::missing_safety_doc, reason = "`sort` states the contract")]
+impl<K: Key> Slots<K> {
+    #[inline(always)]
+    fn new(block: Block, bits: u32) -> Self {
+        let (words, len) = (dynamic_shared_mem::<u32>(), padded(block_dim_x() << RUN_BITS));
+        let origins = words.at(len).cast::<u16>();
+        Self { block, bits, words, origins, keys: origins.at(len).cast() }
+    }
+
+    /// Finds the origins, by the bits that are `varying`. Unless `wanted` is 0, the top digit may
+    /// do if it tells so many items of each line apart.
+    #[inline(always)]
+    unsafe fn sort(self, varying: u64, wanted: u32) {
+        let (first, slot_bits) = (thread_idx_x() << RUN_BITS, self.bits.max(RUN_BITS));
+        let (digit_bits, slot_mask) = (u32::BITS - slot_bits, !(!0 << slot_bits));
+        let lowest = varying.trailing_zeros() % u64::BITS;
+        let top_shift =
+            (u64::BITS - varying.leading_zeros()).saturating_sub(digit_bits).max(lowest);
+        let mut is_trial = wanted != 0 && top_shift > lowest;
+        let (mut shift, mut is_first) = (if is_trial { top_shift } else { lowest }, true);
+        let own_keys =
+            || core::array::from_fn(|item| self.keys.at(padded(first) + item as u32).read());
+        let digit = |key: K, shift: u32| (key.word().widen() >> shift) as u32;
+        let mut run: Run = own_keys().map(|key| digit(key, shift));
+        loop {
+            no_unroll();
+            let scale = opaque(slot_mask + 1);
+            for item in 0..RUN {
+                run[item] = run[item].wrapping_mul(scale) + (first & slot_mask) + item as u32;
+            }
+            network::sort(self.block, &mut run, self.bits, self.words);
+            if is_trial && sync_threads_or(self.has_tie(&run, slot_mask, wanted)) {
+                (shift, is_trial) = (lowest, false);
+                run = own_keys().map(|key| digit(key, shift));
+                continue;
+            }
+
+            run = run.map(|word| first & !slot_mask | word & slot_mask);
+            if !is_first {
+                run = run.map(|slot| self.origin(slot));
+            }
+            self.block.sync();
+            for item in 0..RUN {
+                self.origins.at(padded(first) + item as u32).write(run[item] as u16);
+            }
+            if shift >= top_shift {
+                return;
+            }
+            (shift, is_first) = (top_shift.min(shift + digit_bits), false);
+            run = run.map(|origin| digit(self.keys.at(padded(origin)).read(), shift));
+        }
+    }
+
+    /// Whether two of the first `wanted` items of a line have the same digit.
+    #[inline(always)]
+    fn has_tie(self, run: &Run, slot_mask: u32, wanted: u32) -> bool {
+        let (first, mut previous) =
+            (thread_idx_x() << RUN_BITS, self.block.warp().shuffle_up(run[RUN - 1], 1));
+        let mut has_tie = false;
+        for item in 0..RUN {
+            let column = (first + item as u32) & !(!0 << self.bits);
+            has_tie |= (column.wrapping_sub(1) < wanted - 1) & (run[item] ^ previous <= slot_mask);
+            previous = run[item];
+        }
+        has_tie
+    }
+
+    #[inline(always)]
+    unsafe fn origin(self, slot: u32) -> u32 {
+        self.origins.at(padded(slot)).read().into()
+    }
+
+    /// Also writes the indices, if they stand for the values.
+    #[inline(always)]
+    unsafe fn write_keys(self, params: &Params, table: Table, column_bits: u32) {
+        let fetch = |slot: u32| {
+            let origin = self.origin(slot);
+            (self.keys.at(padded(origin)).read(), origin & !(!0 << self.bits))
+        };
+        let has_indices = params.values.is_null() && !params.sorted_values.start.is_null();
+        table.store(column_bits, fetch, |at, (key, index)| {
+            if !params.sorted_keys.is_null() {
+                params.sorted_keys.cast().at(at).write(key.decode(params.recoding));
+            }
+            if has_indices {
+                params.sorted_values.write(at, index.into());
+            }
+        });
+    }
+
+    /// Values pass through the room of the keys, so that global memory is read and written in order.
+    #[inline(always)]
+    unsafe fn move_values<V: Pod>(self, params: &Params, table: Table) {
+        let values = self.keys.cast::<V>();
+        table.load(params.values.cast(), |place, value| {
+            values.at(place).write(value.unwrap_or(V::zeroed()));
+        });
+        self.block.sync();
+        let fetch = |slot: u32| values.at(padded(self.origin(slot))).read();
+        table.store(self.bits, fetch, |at, value| {
+            params.sorted_values.start.cast().at(at).write(value)
+        });
+    }
+}

@@ -1,0 +1,127 @@
+//! Sorting each line of a tile of words, with a thread's slots in its registers.
+//!
+//! A thread sorts its own run with Batcher's odd-even network. Longer lines then take bitonic merges.
+//! Every comparison is between two registers: shared memory turns the tile so that the bits of a
+//! slot which the next steps pair are those that count a thread's registers.
+
+use super::tuning::{RUN, RUN_BITS};
+use crate::Block;
+use crate::intrinsics::bits::opaque;
+use crate::intrinsics::memory::Shared;
+use crate::intrinsics::thread::{block_dim_x, no_unroll, thread_idx_x};
+use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
+use crate::network::{comparators, comparators_of_runs};
+
+/// The bits that count the slots of a warp.
+pub const WARP_BITS: u32 = RUN_BITS + WARP_SIZE.ilog2();
+
+pub type Run = [u32; RUN];
+
+/// Where shared memory keeps a slot. With a gap after each run, no turn has bank conflicts.
+#[inline(always)]
+pub const fn padded(slot: u32) -> u32 {
+    slot + slot / RUN as u32
+}
+
+/// Sorts each line of `1 << bits` slots. Threads have consecutive runs, before and after.
+///
+/// # Safety
+/// The whole block calls this, and may use a [`padded`] word of `exchange` for each slot.
+#[inline(always)]
+pub unsafe fn sort(block: Block, run: &mut Run, bits: u32, exchange: Shared<u32>) {
+    // A stretch that must fall is sorted as its complement.
+    let falls = |level: u32| level < bits && thread_idx_x() >> (level - RUN_BITS) & 1 != 0;
+    if bits > RUN_BITS {
+        complement_if(falls(RUN_BITS), run);
+    }
+    sort_own(run, bits);
+
+    let by_thread = (exchange.at(padded(thread_idx_x() << RUN_BITS)), 1);
+    let by_warp = (exchange.at(padded(warp_id() << WARP_BITS) + lane_id()), padded(WARP_SIZE));
+    let mut level = RUN_BITS + 1;
+    while level <= bits {
+        no_unroll();
+        complement_if(falls(level - 1) != falls(level), run);
+        write(by_thread, run);
+        if level > WARP_BITS {
+            let by_block = (exchange.at(padded(thread_idx_x())), padded(block_dim_x()));
+            let thread_bits = block_dim_x().trailing_zeros();
+            block.sync();
+            *run = read(by_block);
+            merge_steps(run, WARP_BITS - thread_bits, level - thread_bits);
+            write(by_block, run);
+            block.sync();
+        } else {
+            block.warp().sync();
+        }
+        *run = read(by_warp);
+        merge_steps(run, 0, level - RUN_BITS);
+        write(by_warp, run);
+        block.warp().sync();
+        *run = read(by_thread);
+        merge_steps(run, 0, RUN_BITS);
+        level += opaque(1);
+    }
+}
+
+/// Sorts the thread's run, or each line in it.
+#[inline(always)]
+fn sort_own(run: &mut Run, bits: u32) {
+    let (pairs, _) = const { comparators(RUN) };
+    let ends = const {
+        let (mut ends, mut level) = ([0; RUN_BITS as usize + 1], 1);
+        while level <= RUN_BITS {
+            ends[level as usize] = comparators_of_runs(RUN, level);
+            level += 1;
+        }
+        ends
+    };
+    for level in 0..RUN_BITS as usize {
+        if (level as u32) < bits {
+            for pair in ends[level]..ends[level + 1] {
+                order(run, pairs[pair].map(usize::from));
+            }
+        }
+    }
+}
+
+/// The steps of a bitonic merge that pair registers by the bits from `lowest` up to `end`.
+#[inline(always)]
+fn merge_steps(run: &mut Run, lowest: u32, end: u32) {
+    for bit in (0..RUN_BITS).rev() {
+        if lowest <= bit && bit < end {
+            for low in 0..RUN {
+                if low >> bit & 1 == 0 {
+                    order(run, [low, low | 1 << bit]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn order(run: &mut Run, [low, high]: [usize; 2]) {
+    (run[low], run[high]) = (run[low].min(run[high]), run[low].max(run[high]));
+}
+
+/// As a multiply-add it runs beside the logic unit, which the comparisons keep full.
+#[inline(always)]
+fn complement_if(condition: bool, run: &mut Run) {
+    let mask = u32::from(condition).wrapping_neg();
+    let sign = opaque(mask | 1);
+    for word in run {
+        *word = word.wrapping_mul(sign).wrapping_add(mask);
+    }
+}
+
+#[inline(always)]
+unsafe fn write((first, step): (Shared<u32>, u32), run: &Run) {
+    for register in 0..RUN {
+        first.at(register as u32 * step).write(run[register]);
+    }
+}
+
+#[inline(always)]
+unsafe fn read((first, step): (Shared<u32>, u32)) -> Run {
+    core::array::from_fn(|register| first.at(register as u32 * step).read())
+}

@@ -1,0 +1,20 @@
+//! The shape of the sort of short lines, chosen on an H100 with 2^26 items.
+
+/// The bits that count the slots of a thread.
+pub const RUN_BITS: u32 = 5;
+/// The slots of a thread.
+pub const RUN: usize = 1 << RUN_BITS;
+/// The fewest threads in a block.
+pub const MIN_THREADS: u32 = 128;
+/// The most.
+pub const MAX_THREADS: u32 = 256;
+/// Blocks of the most threads that must fit a multiprocessor's registers.
+pub const BLOCKS: u32 = 3;
+/// Room for the collectives' own variables, beside the shared memory that a launch asks for.
+pub const STATIC_SHARED_BYTES: usize = 512;
+/// Items that a thread loads at once.
+pub const BATCH: usize = 16;
+/// The top digit is tried alone if fewer than this share of tiles are expected to need more.
+pub const MAX_FAILED_TRIALS: f64 = 0.5;
+/// The bits of a float that tell little between numbers of one size: most of its exponent.
+pub const IDLE_BITS: u32 = 5;

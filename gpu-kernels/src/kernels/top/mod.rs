@@ -1,0 +1,129 @@
+//! The first k items of each long line in a stable sort, at about the speed of reading them.
+//!
+//! A block takes a bound from a sample of its line, and keeps the items that meet it. It then selects
+//! exactly k of those, and sorts them. Each [`candidate`] carries its index, so ties need no care and
+//! the order of the input does not matter. If too few meet the bound, or too many, the block goes
+//! through the line again and tightens the bound as it goes.
+//!
+//! The whole grid first filters a very long line in the same way: see [`staged`].
+
+pub mod candidate;
+pub mod entry;
+pub mod pool;
+pub mod sampling;
+mod source;
+pub mod staged;
+pub mod take;
+pub mod tuning;
+
+use bytemuck::{Pod, Zeroable};
+use candidate::Candidate;
+use pool::Pool;
+use sampling::Sampling;
+use source::Source;
+use staged::{Head, Stage};
+
+use self::tuning::{MAX_THREADS, MIN_THREADS};
+use super::indices::Indices;
+use super::key::{Key, Recoding};
+use super::lines::Lines;
+use crate::Block;
+use crate::intrinsics::memory::Global;
+use crate::intrinsics::thread::{block_dim_x, block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
+
+/// The arguments of each kernel. Nothing else uses the memory meanwhile.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Params {
+    /// The long ones are searched.
+    pub lines: Lines,
+    /// Their items.
+    pub keys: Global<()>,
+    /// Room for `k` items of each line, or null.
+    pub best: Global<()>,
+    /// The same for their indices.
+    pub indices: Indices,
+    /// Turns numbers into keys, and back.
+    pub recoding: Recoding,
+    /// One for each `1 << STAGED_BITS` items.
+    pub heads: Global<Head>,
+    /// Room for as many as [`staged::room_shift`] leaves of the items.
+    pub candidates: Global<()>,
+    /// Chooses the samples.
+    pub seed: u64,
+    /// The results of each line: from 1 to `MAX_K`.
+    pub k: u32,
+    /// The candidates in the pool of a block that picks. They are more than `k`.
+    pub room: u32,
+    /// Those in the pool of a block that samples.
+    pub most_samples: u32,
+    /// The items of a block that filters.
+    pub span: u32,
+}
+
+/// Writes the results of each long line.
+///
+/// # Safety
+/// Blocks have a power of two of threads, and the shared memory of their pool. The grid has filtered
+/// the very long lines.
+#[inline(always)]
+pub unsafe fn pick<K: Key, E: Candidate>(params: Params) {
+    let block = Block::of_at_most::<MAX_THREADS, 1>();
+    let (lines, pool) = (params.lines, Pool::<E>::new(block, params.room));
+    let (count, mut place) = (lines.long(block.warp()), u64::from(block_idx_x()));
+    while place < count {
+        no_unroll();
+        let line = lines.listed(place);
+        let (k, mut source) =
+            (line.len.min(params.k.into()) as u32, Source::of_line(&params, line));
+        if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
+            source = stage.source::<K>(source, k);
+        }
+        gather_best(pool, params.room, source, k, params.seed + line.flat_start);
+        block.sort_shared_by((pool.candidates, k), E::cmp);
+
+        let (first, mut rank) = (line.results_start(params.k.into(), lines.inner), thread_idx_x());
+        while rank < k {
+            no_unroll();
+            let (key, index) = pool.candidates.at(rank).read().split::<K>();
+            let at = first + u64::from(rank) * lines.inner;
+            if !params.best.is_null() {
+                params.best.cast().at(at).write(key.decode(params.recoding));
+            }
+            if !params.indices.start.is_null() {
+                params.indices.write(at, index);
+            }
+            rank += block_dim_x();
+        }
+        place += u64::from(grid_dim_x());
+    }
+}
+
+/// Leaves the best `k` candidates at the front of the pool.
+///
+/// # Safety
+/// The whole block calls this with the same arguments, and the source has so many.
+#[inline(always)]
+unsafe fn gather_best<K: Key, E: Candidate>(
+    pool: Pool<E>,
+    room: u32,
+    source: Source<K, E>,
+    k: u32,
+    seed: u64,
+) {
+    let fits = source.len <= room.into();
+    let sampling = Sampling::new(source.len, k, room.into(), [MIN_THREADS, room]).filter(|_| !fits);
+    let mut bound = sampling.map_or(E::ANY, |sampling| pool.sample(source, sampling, seed));
+    let (mut is_guess, mut start, mut held) = (sampling.is_some(), 0, 0);
+    while start < source.len {
+        no_unroll();
+        let end =
+            if is_guess { source.len } else { source.len.min(start + u64::from(room - held)) };
+        (start, held) = (end, pool.add(source, start..end, bound, held));
+        if is_guess && !(k..=room).contains(&held) {
+            (bound, is_guess, start, held) = (E::ANY, false, 0, 0);
+        } else if held > k && (start == source.len || held > (k + room) / 2) {
+            (bound, held) = (pool.keep_best(held, k), k);
+        }
+    }
+}

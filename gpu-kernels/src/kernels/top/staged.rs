@@ -1,0 +1,143 @@
+//! The two launches by which the whole grid leaves few candidates of a very long line.
+
+use core::sync::atomic::Ordering::Relaxed;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Params;
+use super::candidate::Candidate;
+use super::pool::Pool;
+use super::sampling::{Sampling, root};
+use super::source::Source;
+use super::tuning::{
+    CANDIDATE_SHARE_BITS, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS, STAGED_BITS,
+    STAGED_SAMPLE_FACTOR,
+};
+use crate::Block;
+use crate::intrinsics::memory::{Global, field};
+use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
+use crate::kernels::key::Key;
+use crate::kernels::lines::{Line, Lines};
+
+/// Counts stay within 32 bits, since each warp stops at the first that passes the room.
+const MAX_ROOM: u64 = 1 << 31;
+
+/// What the launches tell each other of a line.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Head {
+    /// A candidate.
+    bound: [u64; 2],
+    /// How many have met it.
+    count: u32,
+    padding: [u32; 3],
+}
+
+/// By how many bits there are fewer candidates than keys.
+pub const fn room_shift(key_bytes: usize, candidate_bytes: usize) -> u32 {
+    CANDIDATE_SHARE_BITS + (candidate_bytes / key_bytes).ilog2()
+}
+
+/// The scratch of a line that the grid filters. Lines do not overlap, so their positions give it.
+#[derive(Clone, Copy)]
+pub(super) struct Stage<E> {
+    head: Global<Head>,
+    candidates: Global<E>,
+    room: u32,
+    sampling: Sampling,
+}
+
+impl<E: Candidate> Stage<E> {
+    /// That of `line`, if it is one of those.
+    #[inline(always)]
+    pub fn of<K>(params: &Params, line: Line) -> Option<Self> {
+        if line.len >> STAGED_BITS == 0 {
+            return None;
+        }
+        let shift = room_shift(size_of::<K>(), size_of::<E>());
+        let room = (line.len >> shift).min(MAX_ROOM);
+        let wanted = (root(STAGED_SAMPLE_FACTOR * line.len as f32) as u32).min(params.most_samples);
+        let least = 1 << wanted.max(1).ilog2();
+        Some(Self {
+            head: params.heads.at(line.flat_start >> STAGED_BITS),
+            candidates: params.candidates.cast().at(line.flat_start >> shift),
+            room: room as u32,
+            sampling: Sampling::new(line.len, params.k, room, [least, params.most_samples])?,
+        })
+    }
+
+    /// The candidates in place of the `line`, unless they are too few or were too many.
+    ///
+    /// # Safety
+    /// The filter has run.
+    #[inline(always)]
+    pub unsafe fn source<K: Key>(self, line: Source<K, E>, k: u32) -> Source<K, E> {
+        let count = field!(self.head, Head, count).read();
+        let (kept, len) = match (k..=self.room).contains(&count) {
+            true => (self.candidates, count.into()),
+            false => (Global::NULL, line.len),
+        };
+        line.with_kept(kept, len)
+    }
+}
+
+/// Gives each line that the grid filters a bound.
+///
+/// # Safety
+/// Blocks have a power of two of threads, and a pool with room for `most_samples`. The heads cover
+/// the items.
+#[inline(always)]
+pub unsafe fn sample<K: Key, E: Candidate>(params: Params) {
+    let block = Block::of_at_most::<MAX_THREADS, 1>();
+    let lines = Lines { long_class: STAGED_BITS.into(), ..params.lines };
+    let (count, mut place) = (lines.long(block.warp()), u64::from(block_idx_x()));
+    while place < count {
+        no_unroll();
+        let line = lines.listed(place);
+        if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
+            let (pool, source) =
+                (Pool::new(block, params.most_samples), Source::<K, E>::of_line(&params, line));
+            let bound = pool.sample(source, stage.sampling, params.seed + line.flat_start);
+            if thread_idx_x() == 0 {
+                field!(stage.head, Head, bound).cast().write(bound);
+                field!(stage.head, Head, count).write(0);
+            }
+        }
+        place += u64::from(grid_dim_x());
+    }
+}
+
+/// Keeps the candidates that meet their line's bound.
+///
+/// # Safety
+/// The sample has run. The spans of the blocks of `FILTER_THREADS` cover the items.
+#[inline(always)]
+pub unsafe fn filter<K: Key, E: Candidate>(params: Params) {
+    let block = Block::of::<FILTER_THREADS, FILTER_BLOCKS>();
+    let lines = Lines { long_class: STAGED_BITS.into(), ..params.lines };
+    if lines.long(block.warp()) == 0 {
+        return;
+    }
+    let items = if lines.are_even() { lines.count * lines.len } else { lines.len };
+    let start = u64::from(block_idx_x()) * u64::from(params.span);
+    let end = items.min(start + u64::from(params.span));
+    // A span is no longer than such a line, so each that it meets holds one of its ends.
+    let mut item = start;
+    loop {
+        no_unroll();
+        let line = lines.around(item);
+        let range = start.saturating_sub(line.flat_start)..line.len.min(end - line.flat_start);
+        if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
+            let bound = field!(stage.head, Head, bound).cast::<E>().read();
+            let reserve =
+                |count: u32| field!(stage.head, Head, count).atomic().fetch_add(count, Relaxed);
+            let put = |place: u32, candidate: E| stage.candidates.at(place.into()).write(candidate);
+            let source = Source::<K, E>::of_line(&params, line);
+            source.filter(block, (range, bound), (stage.room, reserve), put);
+        }
+        if item == end - 1 || line.flat_start + line.len >= end {
+            return;
+        }
+        item = end - 1;
+    }
+}

@@ -1,0 +1,98 @@
+//! The one launch of a scan or a reduction along an axis.
+
+use warpwise_emulator::Launch;
+use warpwise_kernels::__private::axis::tile::Tiling;
+use warpwise_kernels::__private::axis::tuning::{MAX_RESULT_BYTES, THREADS, run};
+use warpwise_kernels::__private::axis::{Params, carry_bytes};
+use warpwise_kernels::__private::{Indices, MAX_TILES, column_look_back_words};
+
+use super::tiling;
+use crate::error::{Error, Result};
+use crate::kernels::Bound;
+use crate::memory::{Operand, Span};
+use crate::plans::shape::Axis;
+use crate::plans::workspace::{Regions, Workspace};
+
+/// The sizes of what a kernel holds.
+#[derive(Clone, Copy)]
+pub enum Sizes {
+    Scan { input: usize, item: usize, output: usize },
+    Reduce { input: usize, in_tile: usize, whole: usize },
+}
+
+#[derive(Debug)]
+pub struct Pipeline {
+    pub axis: Axis,
+    /// `None` if the array is empty.
+    launch: Option<(Tiling, Launch)>,
+    results: usize,
+}
+
+impl Pipeline {
+    pub fn new(axis: Axis, sizes: Sizes) -> Result<(Self, Regions)> {
+        let (results, run, staged, carried, kept) = match sizes {
+            Sizes::Scan { input, item, output } => {
+                (axis.items(), run(item), input.max(output), item, 0)
+            }
+            Sizes::Reduce { input, in_tile, whole } => {
+                (axis.lines(), run(input), input, whole, in_tile)
+            }
+        };
+        if axis.items() == 0 {
+            return Ok((Self { axis, launch: None, results }, Regions::new()));
+        }
+        let (tiling, tiles) =
+            tiling::choose(axis, run, MAX_RESULT_BYTES.checked_div(kept).unwrap_or(usize::MAX));
+        Error::check_limit("this axis", axis.items(), MAX_TILES * (axis.items() / tiles) as u64)?;
+        let stage = if tiling.is_staged() { THREADS as usize * run * staged } else { 0 };
+        let lines = tiling.height as usize / axis.line_len() * tiling.width as usize;
+        let launch = Launch::linear(tiles as u32, THREADS)
+            .with_shared_bytes(carry_bytes(carried) + stage + lines * kept);
+        let words = match tiling.parts {
+            1 => 0,
+            parts => column_look_back_words(tiling.chains.into(), parts, tiling.width, carried),
+        };
+        Ok((
+            Self { axis, launch: Some((tiling, launch)), results },
+            Regions::with_chain_words(words as usize),
+        ))
+    }
+
+    /// Checks the operands of a call.
+    pub fn admit<'a, T, U>(
+        &self,
+        workspace: &Workspace,
+        input: Span<'a, T>,
+        output: Span<'a, U>,
+    ) -> Result<(Operand<'a, T>, Operand<'a, U>)> {
+        Ok((
+            workspace.operand("the input", input, self.axis.items())?,
+            workspace.operand("the output", output, self.results)?,
+        ))
+    }
+
+    /// `exclusive` has the bits of the result of no items, for a scan that leaves each out of its own.
+    ///
+    /// # Safety
+    /// The kernel has this pipeline's sizes and the operands' types. Those were admitted, and overlap
+    /// only as the kernel allows.
+    pub unsafe fn queue<T, U>(
+        &self,
+        workspace: &mut Workspace,
+        kernel: &Bound<Params>,
+        (input, output): (Operand<'_, T>, Operand<'_, U>),
+        exclusive: Option<u64>,
+    ) -> Result<()> {
+        let Some((tiling, shape)) = self.launch else { return Ok(()) };
+        let params = Params {
+            input: input.untyped(),
+            output: Indices { start: output.untyped(), bytes: size_of::<U>() as u64 },
+            tiling,
+            chain: workspace.chain(),
+            nothing: exclusive.unwrap_or_default(),
+            exclusive: exclusive.is_some().into(),
+        };
+        // SAFETY: the scratch covers the chains, and the caller vouches for the rest.
+        workspace.queue(|stream| unsafe { kernel.launch(stream, shape, params) })
+    }
+}
