@@ -77,11 +77,7 @@ impl<M: Monoid> ColumnLookBack<M> {
         let mut level = 0;
         while !self.is_last() {
             no_unroll();
-            self.epoch.publish(
-                self.node(level, self.ancestor(level), column),
-                self.columns.into(),
-                total,
-            );
+            self.epoch.publish(self.node(level, self.ancestor(level), column), total);
             if self.ancestor(level) % CHILDREN != CHILDREN - 1 {
                 return;
             }
@@ -117,15 +113,16 @@ impl<M: Monoid> ColumnLookBack<M> {
             (self.ancestor(level), node_words(self.columns, size_of::<M::Item>()));
         let first = self.node(level, ancestor - ancestor % CHILDREN, column);
         loop {
-            let (mut siblings, mut are_published) = ([M::IDENTITY; CHILDREN as usize - 1], true);
-            for (sibling, number) in siblings.iter_mut().zip(0..) {
-                if number < ancestor % CHILDREN {
-                    let node = first.at(u64::from(number) * words);
-                    are_published &= self.epoch.poll(node, self.columns.into(), sibling);
+            let (mut node, mut total, mut are_published) = (first, M::IDENTITY, true);
+            for sibling in 0..CHILDREN - 1 {
+                let mut item = M::IDENTITY;
+                if sibling < ancestor % CHILDREN {
+                    are_published &= self.epoch.poll(node, &mut item);
                 }
+                (node, total) = (node.opaque().at(words), M::combine(total, item));
             }
             if are_published {
-                return siblings.into_iter().fold(M::IDENTITY, M::combine);
+                return total;
             }
         }
     }
@@ -143,8 +140,7 @@ impl<M: Monoid> ColumnLookBack<M> {
             no_unroll();
             (slot, lower) = (slot + (self.parts >> (lower * LEVEL_BITS)), lower + 1);
         }
-        self.nodes
-            .at(u64::from(slot) * node_words(self.columns, size_of::<M::Item>())
-                + u64::from(column))
+        self.nodes.at(u64::from(slot) * node_words(self.columns, size_of::<M::Item>())
+            + u64::from(column) * word_count::<M::Item>() as u64)
     }
 }

@@ -166,7 +166,7 @@ impl<M: Monoid> LookBack<M> {
         let mut level = 0;
         loop {
             if lane_id() == 0 && grid_dim_x() > 1 {
-                self.epoch.publish(self.node(level, self.ancestor(level)), 1, total);
+                self.epoch.publish(self.node(level, self.ancestor(level)), total);
             }
             let ends_parent = self.ancestor(level) % WARP_SIZE == WARP_SIZE - 1;
             if level > 0 && !ends_parent {
@@ -195,7 +195,7 @@ impl<M: Monoid> LookBack<M> {
         let mut total = M::IDENTITY;
         if sibling < ancestor {
             let words = self.node(level, sibling);
-            while !self.epoch.poll(words, 1, &mut total) {}
+            while !self.epoch.poll(words, &mut total) {}
         }
         self.block.warp().reduce::<M>(total)
     }
@@ -224,17 +224,14 @@ impl<M: Monoid> LookBack<M> {
 pub(super) struct Epoch(u32);
 
 impl Epoch {
-    /// Publishes `item` in every `step`th of the `words`.
+    /// Publishes `item` in the `words`.
     ///
     /// # Safety
     /// Those are in bounds, and accessed only atomically.
     #[inline(always)]
-    pub unsafe fn publish<T: Pod>(self, words: Global<u64>, step: u64, item: T) {
+    pub unsafe fn publish<T: Pod>(self, words: Global<u64>, item: T) {
         for index in 0..word_count::<T>() {
-            words
-                .at(index as u64 * step)
-                .atomic()
-                .store(tagged(self.0, word(&item, index)), Relaxed);
+            words.at(index as u64).atomic().store(tagged(self.0, word(&item, index)), Relaxed);
         }
     }
 
@@ -243,10 +240,10 @@ impl Epoch {
     /// # Safety
     /// As for [`Self::publish`].
     #[inline(always)]
-    pub unsafe fn poll<T: Pod>(self, words: Global<u64>, step: u64, item: &mut T) -> bool {
+    pub unsafe fn poll<T: Pod>(self, words: Global<u64>, item: &mut T) -> bool {
         let mut is_published = true;
         for index in 0..word_count::<T>() {
-            let seen = words.at(index as u64 * step).atomic().load(Relaxed);
+            let seen = words.at(index as u64).atomic().load(Relaxed);
             is_published &= (seen >> 32) as u32 == self.0;
             set_word(item, index, seen as u32);
         }

@@ -226,6 +226,14 @@ impl<T> Global<T> {
         self.address & (access_bytes(size_of::<T>()) as u64 - 1) == 0
     }
 
+    /// The same pointer, hidden from LLVM's rewriting.
+    #[inline(always)]
+    pub fn opaque(mut self) -> Self {
+        // SAFETY: emits a comment.
+        unsafe { ptx!("// opaque {}", inout(reg64) self.address) };
+        self
+    }
+
     /// Starts moving the cache line at this address into L2.
     ///
     /// # Safety

@@ -1,6 +1,6 @@
 //! Every supported order, as the order of unsigned integers.
 
-use core::ops::{BitAnd, BitOr, BitXor, Not};
+use core::ops::{BitAnd, BitOr, BitXor, Not, Shr};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -88,6 +88,7 @@ pub trait Key:
     + BitOr<Output = Self>
     + BitXor<Output = Self>
     + Not<Output = Self>
+    + Shr<u32, Output = Self>
 {
     /// It as a register holds it: `u32` or `u64`.
     type Word: Key;

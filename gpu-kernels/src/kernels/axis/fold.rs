@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 
 use crate::Monoid;
+use crate::intrinsics::bits::opaque;
 use crate::kernels::conversion::Conversion;
 use crate::kernels::indices::Indices;
 use crate::kernels::key::{Key, Recoding};
@@ -145,7 +146,8 @@ impl<K: Key> Fold for Greatest<K> {
         starts_line: bool,
     ) -> Self::InTile {
         let key = input.encode(self.recoding).min(K::narrow(self.ceiling)).word();
-        if starts_line | (key > best) { Placed(key, row) } else { Placed(best, place) }
+        let is_better = starts_line | (key > best);
+        Placed(if is_better { key } else { best }, opaque(if is_better { row } else { place }))
     }
 
     #[inline(always)]

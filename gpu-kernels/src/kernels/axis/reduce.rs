@@ -5,6 +5,8 @@ use super::carry::{self, Carries};
 use super::fold::{Fold, InTile};
 use super::tile::Run;
 use super::tuning::{BLOCKS, THREADS, run};
+use crate::intrinsics::bits::opaque;
+use crate::intrinsics::memory::Shared;
 use crate::intrinsics::thread::no_unroll;
 use crate::{Block, Monoid};
 
@@ -26,13 +28,14 @@ pub unsafe fn reduce<F: Fold>(params: Params, fold: F) {
     let items = own.load(block, tiling, (params.input.cast(), stage), fold.padding());
 
     let first_result = results.at((own.first_row() / len) * width + own.column);
-    let (mut open, mut result) = (F::InTile::IDENTITY, first_result);
+    let (mut open, mut result, ends, mut starts_line) =
+        (F::InTile::IDENTITY, first_result, own.ends(), true);
     for item in 0..run {
-        let starts_line = item == 0 || own.ends_line(item - 1);
         open = fold.step(open, items[item], own.first_row() + item as u32, starts_line);
-        if own.ends_line(item) {
+        starts_line = ends(item);
+        if starts_line {
             result.write(open);
-            result = result.at(width);
+            result = Shared::new(opaque(result.at(width).address()));
         }
     }
     let carries = Carries::scan::<F::InTile, F::Whole>(block, tiling, (&own, run), open);
@@ -48,7 +51,7 @@ pub unsafe fn reduce<F: Fold>(params: Params, fold: F) {
         return;
     }
 
-    if own.behind > 0 && own.has(own.first_end as usize) {
+    if own.behind > 0 && own.has(own.first_end) {
         first_result.write(F::InTile::combine(
             carries.above::<F::InTile>(tiling, &own),
             first_result.read(),

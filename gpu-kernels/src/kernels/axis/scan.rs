@@ -6,7 +6,7 @@ use super::Params;
 use super::carry::{self, Carries};
 use super::tile::Run;
 use super::tuning::{BLOCKS, MAX_RUN, THREADS, run};
-use crate::intrinsics::bits::set_word;
+use crate::intrinsics::bits::{map_words, opaque, set_word};
 use crate::kernels::conversion::Conversion;
 use crate::warp::combine_if;
 use crate::{Block, Monoid};
@@ -24,12 +24,27 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>>(params: Params, conversion
     let padding = conversion.padding(M::IDENTITY);
     let items = own.load(block, tiling, (params.input.cast(), stage.cast()), padding);
 
-    let mut sums = [conversion.input(items[0]); MAX_RUN];
-    for item in 1..run {
-        let goes_on = !own.ends_line(item - 1);
-        sums[item] = combine_if::<M>(goes_on, sums[item - 1], conversion.input(items[item]));
+    let (mut sums, mut open) = ([M::IDENTITY; MAX_RUN], conversion.input(items[0]));
+    let mut scan_run = |first: M::Item, result: &dyn Fn(bool, M::Item, M::Item) -> M::Item| {
+        let ends = own.ends();
+        sums[0] = first;
+        for item in 1..run {
+            let (starts_line, before) = (ends(item - 1), open);
+            open = combine_if::<M>(!starts_line, before, conversion.input(items[item]));
+            sums[item] = map_words(result(starts_line, before, open), opaque);
+        }
+    };
+    if params.exclusive == 0 {
+        scan_run(conversion.input(items[0]), &|_, _, inclusive| inclusive);
+    } else {
+        let mut nothing = C::Output::zeroed();
+        set_word(&mut nothing, 0, params.nothing as u32);
+        set_word(&mut nothing, 1, (params.nothing >> 32) as u32);
+        let nothing = conversion.resume(nothing);
+        let first = if own.behind == 0 && own.above == 0 { nothing } else { M::IDENTITY };
+        scan_run(first, &|starts_line, before, _| if starts_line { nothing } else { before });
     }
-    let carries = Carries::scan::<M, M>(block, tiling, (&own, run), sums[run - 1]);
+    let carries = Carries::scan::<M, M>(block, tiling, (&own, run), open);
     let mut carry = carries.above::<M>(tiling, &own);
     if let Some(look_back) = look_back {
         carry = M::combine(
@@ -42,16 +57,6 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>>(params: Params, conversion
     for item in 0..run {
         results[item] =
             conversion.output(combine_if::<M>(item as u32 <= own.first_end, carry, sums[item]));
-    }
-    if params.exclusive != 0 {
-        let mut nothing = C::Output::zeroed();
-        set_word(&mut nothing, 0, params.nothing as u32);
-        set_word(&mut nothing, 1, (params.nothing >> 32) as u32);
-        for item in (1..run).rev() {
-            results[item] = if own.ends_line(item - 1) { nothing } else { results[item - 1] };
-        }
-        results[0] =
-            if own.behind == 0 && own.above == 0 { nothing } else { conversion.output(carry) };
     }
     own.store(block, tiling, (params.output.start.cast(), stage.cast()), results);
 }

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::tuning::{MAX_RUN, MIN_DIRECT_WIDTH, THREADS};
 use crate::grid::chain::Chain;
 use crate::grid::column_look_back::ColumnLookBack;
+use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::thread::{block_idx_x, thread_idx_x};
 use crate::{Block, Monoid};
@@ -138,13 +139,16 @@ impl Run {
     }
 
     #[inline(always)]
-    pub fn has(&self, item: usize) -> bool {
-        (item as u32) < self.count
+    pub fn has(&self, item: u32) -> bool {
+        item < self.count
     }
 
+    /// Tells whether an item ends a line. Each loop asks for this anew, or LLVM would keep all the
+    /// answers in registers.
     #[inline(always)]
-    pub fn ends_line(&self, item: usize) -> bool {
-        self.ends >> item & 1 != 0
+    pub fn ends(&self) -> impl Fn(usize) -> bool {
+        let words = [self.ends as u32, (self.ends >> 32) as u32].map(opaque);
+        move |item| opaque(words[item / 32] & 1 << (item % 32)) != 0
     }
 
     /// Loads the run, and pads it.
@@ -165,10 +169,9 @@ impl Run {
             self.walk(tiling, items, |item, place| run[item] = place.read());
             return run;
         }
-        let mut rows = [padding; MAX_RUN];
-        self.sweep(items, stage, |row, place, _| rows[row] = place.read());
+        self.sweep(items, |row, place| run[row] = place.read());
         for row in 0..self.run {
-            stage.at(row as u32 * THREADS + thread_idx_x()).write(rows[row]);
+            stage.at(thread_idx_x()).at(row as u32 * THREADS).write(run[row]);
         }
         block.sync();
         self.walk_stage(tiling, stage, |item, place| run[item] = place.read());
@@ -190,34 +193,42 @@ impl Run {
         if !tiling.is_staged() {
             return self.walk(tiling, items, |item, place| place.write(run[item]));
         }
-        self.walk_stage(tiling, stage, |item, place| place.write(run[item]));
+        if self.lines > 0 {
+            self.walk_stage(tiling, stage, |item, place| place.write(run[item]));
+        }
         block.sync();
-        let mut rows = run;
-        self.sweep(items, stage, |row, _, staged| rows[row] = staged.read());
-        self.sweep(items, stage, |row, place, _| place.write(rows[row]));
+        let staged = stage.at(opaque(thread_idx_x()));
+        self.sweep(items, |row, place| place.write(staged.at(row as u32 * THREADS).read()));
     }
 
     /// Visits each item of the run where it lies in global memory.
     #[inline(always)]
-    fn walk<T>(&self, tiling: &Tiling, items: Global<T>, mut visit: impl FnMut(usize, Global<T>)) {
+    fn walk<T: Pod>(
+        &self,
+        tiling: &Tiling,
+        items: Global<T>,
+        mut visit: impl FnMut(usize, Global<T>),
+    ) {
         let Tiling { len, inner, .. } = *tiling;
-        let next_line = match tiling.folds {
-            1 => inner,
-            _ => u64::from(THREADS).wrapping_sub((len - 1) * inner),
-        };
-        let [step, jump] =
-            [inner, next_line].map(|items| items.wrapping_mul(size_of::<T>() as u64));
-        let mut place = items
-            .at(self.tile_start + u64::from(self.first_row()) * inner + u64::from(self.column));
-        for item in 0..self.run {
-            if self.has(item) {
-                visit(item, place);
+        let first = self.tile_start + u64::from(self.first_row()) * inner + u64::from(self.column);
+        let mut walk_by = |step: &dyn Fn(usize) -> u64| {
+            let (mut place, count) = (items.at(first).cast::<u8>(), opaque(self.count));
+            for item in 0..self.run {
+                if (item as u32) < count {
+                    visit(item, place.cast());
+                }
+                place = place.at(step(item)).opaque();
             }
-            place = place.cast::<u8>().at(if self.ends_line(item) { jump } else { step }).cast();
+        };
+        let bytes = |items: u64| items.wrapping_mul(size_of::<T>() as u64);
+        if tiling.folds == 1 {
+            return walk_by(&|_| bytes(inner));
         }
+        let (ends, jump) = (self.ends(), bytes(u64::from(THREADS).wrapping_sub((len - 1) * inner)));
+        walk_by(&|item| if ends(item) { jump } else { bytes(inner) });
     }
 
-    /// The same in the stage.
+    /// The same in the stage, padding included. An idle thread gets the run of another.
     #[inline(always)]
     fn walk_stage<T>(
         &self,
@@ -225,30 +236,23 @@ impl Run {
         stage: Shared<T>,
         mut visit: impl FnMut(usize, Shared<T>),
     ) {
-        let first = stage.at(self.first_row() * tiling.width + self.column);
+        let first = if self.lines > 0 { self.first_row() * tiling.width + self.column } else { 0 };
+        let (first, step) = (stage.at(opaque(first)), opaque(tiling.width));
         for item in 0..self.run {
-            if self.has(item) {
-                visit(item, first.at(item as u32 * tiling.width));
-            }
+            visit(item, first.at(item as u32 * step));
         }
     }
 
     /// Visits this thread's share of a staged tile, when threads take turns.
     #[inline(always)]
-    fn sweep<T>(
-        &self,
-        items: Global<T>,
-        stage: Shared<T>,
-        mut visit: impl FnMut(usize, Global<T>, Shared<T>),
-    ) {
-        let (items, stage) =
-            (items.at(self.tile_start + u64::from(thread_idx_x())), stage.at(thread_idx_x()));
-        let left = self.tile_len.saturating_sub(thread_idx_x());
+    fn sweep<T>(&self, items: Global<T>, mut visit: impl FnMut(usize, Global<T>)) {
+        let items = items.at(self.tile_start + u64::from(thread_idx_x()));
+        let left = opaque(self.tile_len.saturating_sub(thread_idx_x()));
         for row in 0..self.run {
             if let offset = row as u32 * THREADS
                 && offset < left
             {
-                visit(row, items.at(offset.into()), stage.at(offset));
+                visit(row, items.at(offset.into()));
             }
         }
     }

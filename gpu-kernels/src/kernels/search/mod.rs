@@ -166,7 +166,8 @@ unsafe fn descend<K: Key>(params: &Params, top: Shared<K>, sought: [K; ROWS]) ->
         no_unroll();
         (level, keys) = (level - 1, keys.at(level_room(params.len, level)));
         // A node's last key is in the level above, and is not less.
-        places = step_down(places, places.map(|place| keys.cast().at(place).read_vector()), NODE - 1);
+        places =
+            step_down(places, places.map(|place| keys.cast().at(place).read_vector()), NODE - 1);
     }
     if level == 0 {
         return places;

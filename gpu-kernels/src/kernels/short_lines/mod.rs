@@ -11,17 +11,17 @@ pub mod tuning;
 
 use bytemuck::{Pod, Zeroable};
 pub use network::WARP_BITS;
-use network::{Run, padded};
+use network::{Run, padded, unpadded};
 use tile::{Table, Tile};
 
 use self::tuning::{BLOCKS, MAX_THREADS, RUN, RUN_BITS};
 use super::indices::Indices;
 use super::key::{AnyBits, Key, Recoding};
 use super::lines::{Lines, class_of};
-use crate::Block;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
+use crate::{Block, unrolled};
 
 /// The arguments of [`sort`].
 #[repr(C)]
@@ -63,24 +63,21 @@ pub unsafe fn sort<K: Key>(params: Params) {
     let slots = Slots::<K>::new(block, tile.bits);
     let (lines, k) = (&params.lines, params.k);
 
-    let table = Table::write(slots.words.cast(), tile, lines, |line| (line.start, line.len));
+    let table = Table::write(slots.words.cast(), tile, lines, 0);
     block.sync();
     let keys = params.keys.cast::<K>();
     let (first, mut varying) = (table.first(keys).encode(params.recoding), K::FIRST);
-    table.load(keys, |place, number| {
-        let key = number.map(|number| number.encode(params.recoding));
-        varying = varying | key.unwrap_or(first) ^ first;
-        slots.keys.at(place).write(key.unwrap_or(K::LAST));
+    table.load(keys, K::LAST.decode(params.recoding), |place, number, is_present| {
+        let key = number.encode(params.recoding);
+        varying = varying | if is_present { key ^ first } else { K::FIRST };
+        slots.keys.at(place).write(key);
     });
     let varying = block.reduce::<AnyBits<K::Word>>(varying.word()).widen();
 
     let wanted = if k == 0 { lines.len } else { lines.len.min(k + 1) };
     slots.sort(varying, if params.tries_top_digit != 0 { wanted as u32 } else { 0 });
 
-    let table = Table::write(slots.words.cast(), tile, lines, |line| match k {
-        0 => (line.start, line.len),
-        _ => (line.results_start(k, lines.inner), line.len.min(k)),
-    });
+    let table = Table::write(slots.words.cast(), tile, lines, k);
     block.sync();
     slots.write_keys(&params, table, if k == 0 { tile.bits } else { tile.bits.min(class_of(k)) });
     if !params.values.is_null() {
@@ -100,7 +97,7 @@ struct Slots<K> {
     bits: u32,
     /// The network's, and before and after it the table's.
     words: Shared<u32>,
-    /// For each slot, the one whose item belongs there.
+    /// For each slot, the padded one whose item belongs there.
     origins: Shared<u16>,
     keys: Shared<K>,
 }
@@ -118,71 +115,77 @@ impl<K: Key> Slots<K> {
     /// do if it tells so many items of each line apart.
     #[inline(always)]
     unsafe fn sort(self, varying: u64, wanted: u32) {
-        let (first, slot_bits) = (thread_idx_x() << RUN_BITS, self.bits.max(RUN_BITS));
+        let slot_bits = self.bits.max(RUN_BITS);
         let (digit_bits, slot_mask) = (u32::BITS - slot_bits, !(!0 << slot_bits));
         let lowest = varying.trailing_zeros() % u64::BITS;
         let top_shift =
             (u64::BITS - varying.leading_zeros()).saturating_sub(digit_bits).max(lowest);
         let mut is_trial = wanted != 0 && top_shift > lowest;
         let (mut shift, mut is_first) = (if is_trial { top_shift } else { lowest }, true);
-        let own_keys =
-            || core::array::from_fn(|item| self.keys.at(padded(first) + item as u32).read());
-        let digit = |key: K, shift: u32| (key.word().widen() >> shift) as u32;
-        let mut run: Run = own_keys().map(|key| digit(key, shift));
+        // Each use takes it anew, or LLVM would keep what it has worked out for every slot.
+        let first = || opaque(thread_idx_x() << RUN_BITS);
+        let digit = |key: K, shift: u32| (key.word() >> shift).widen() as u32;
+        let own_digits = |shift: u32| {
+            let keys = self.keys.at(padded(first()));
+            unrolled::array(|item| digit(keys.at(item as u32).read(), shift))
+        };
+        let mut run: Run = own_digits(shift);
         loop {
             no_unroll();
-            let scale = opaque(slot_mask + 1);
+            let (scale, position) = (opaque(slot_mask + 1), first() & slot_mask);
             for item in 0..RUN {
-                run[item] = run[item].wrapping_mul(scale) + (first & slot_mask) + item as u32;
+                run[item] = run[item].wrapping_mul(scale) + position + item as u32;
             }
             network::sort(self.block, &mut run, self.bits, self.words);
             if is_trial && sync_threads_or(self.has_tie(&run, slot_mask, wanted)) {
                 (shift, is_trial) = (lowest, false);
-                run = own_keys().map(|key| digit(key, shift));
+                run = own_digits(shift);
                 continue;
             }
 
-            run = run.map(|word| first & !slot_mask | word & slot_mask);
+            let line = first() & !slot_mask;
+            run = unrolled::map(run, |word| padded(line | word & slot_mask));
             if !is_first {
-                run = run.map(|slot| self.origin(slot));
+                run = unrolled::map(run, |place| self.origin(place));
             }
             self.block.sync();
+            let origins = self.origins.at(padded(first()));
             for item in 0..RUN {
-                self.origins.at(padded(first) + item as u32).write(run[item] as u16);
+                origins.at(item as u32).write(run[item] as u16);
             }
             if shift >= top_shift {
                 return;
             }
             (shift, is_first) = (top_shift.min(shift + digit_bits), false);
-            run = run.map(|origin| digit(self.keys.at(padded(origin)).read(), shift));
+            run = unrolled::map(run, |origin| digit(self.keys.at(origin).read(), shift));
         }
     }
 
     /// Whether two of the first `wanted` items of a line have the same digit.
     #[inline(always)]
     fn has_tie(self, run: &Run, slot_mask: u32, wanted: u32) -> bool {
-        let (first, mut previous) =
-            (thread_idx_x() << RUN_BITS, self.block.warp().shuffle_up(run[RUN - 1], 1));
-        let mut has_tie = false;
+        let (first, columns) = (opaque(thread_idx_x() << RUN_BITS), !(!0 << self.bits));
+        let (mut previous, mut closest) = (self.block.warp().shuffle_up(run[RUN - 1], 1), u32::MAX);
         for item in 0..RUN {
-            let column = (first + item as u32) & !(!0 << self.bits);
-            has_tie |= (column.wrapping_sub(1) < wanted - 1) & (run[item] ^ previous <= slot_mask);
+            if ((first + item as u32) & columns).wrapping_sub(1) < wanted - 1 {
+                closest = opaque(closest.min(run[item] ^ previous));
+            }
             previous = run[item];
         }
-        has_tie
+        closest <= slot_mask
     }
 
     #[inline(always)]
-    unsafe fn origin(self, slot: u32) -> u32 {
-        self.origins.at(padded(slot)).read().into()
+    unsafe fn origin(self, place: u32) -> u32 {
+        self.origins.at(place).read().into()
     }
 
     /// Also writes the indices, if they stand for the values.
     #[inline(always)]
     unsafe fn write_keys(self, params: &Params, table: Table, column_bits: u32) {
-        let fetch = |slot: u32| {
-            let origin = self.origin(slot);
-            (self.keys.at(padded(origin)).read(), origin & !(!0 << self.bits))
+        let fetch = |place: u32| {
+            let origin = self.origin(place);
+            (self.keys.at(origin).read(), unpadded(origin) & !(!0 << self.bits))
         };
         let has_indices = params.values.is_null() && !params.sorted_values.start.is_null();
         table.store(column_bits, fetch, |at, (key, index)| {
@@ -199,11 +202,11 @@ impl<K: Key> Slots<K> {
     #[inline(always)]
     unsafe fn move_values<V: Pod>(self, params: &Params, table: Table) {
         let values = self.keys.cast::<V>();
-        table.load(params.values.cast(), |place, value| {
-            values.at(place).write(value.unwrap_or(V::zeroed()));
+        table.load(params.values.cast(), V::zeroed(), |place, value, _| {
+            values.at(place).write(value)
         });
         self.block.sync();
-        let fetch = |slot: u32| values.at(padded(self.origin(slot))).read();
+        let fetch = |place: u32| values.at(self.origin(place)).read();
         table.store(self.bits, fetch, |at, value| {
             params.sorted_values.start.cast().at(at).write(value)
         });

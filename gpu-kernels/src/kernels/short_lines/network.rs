@@ -6,7 +6,7 @@
 
 use super::tuning::{RUN, RUN_BITS};
 use crate::Block;
-use crate::intrinsics::bits::opaque;
+use crate::intrinsics::bits::{multiply_high, opaque};
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::thread::{block_dim_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
@@ -21,6 +21,12 @@ pub type Run = [u32; RUN];
 #[inline(always)]
 pub const fn padded(slot: u32) -> u32 {
     slot + slot / RUN as u32
+}
+
+/// The slot that is kept at `place`.
+#[inline(always)]
+pub fn unpadded(place: u32) -> u32 {
+    place - multiply_high(place, u32::MAX / (RUN as u32 + 1) + 1)
 }
 
 /// Sorts each line of `1 << bits` slots. Threads have consecutive runs, before and after.
@@ -44,12 +50,13 @@ pub unsafe fn sort(block: Block, run: &mut Run, bits: u32, exchange: Shared<u32>
         complement_if(falls(level - 1) != falls(level), run);
         write(by_thread, run);
         if level > WARP_BITS {
-            let by_block = (exchange.at(padded(thread_idx_x())), padded(block_dim_x()));
+            // Each use takes the step anew, or LLVM would keep the address of every register.
+            let by_block = || (exchange.at(padded(thread_idx_x())), opaque(padded(block_dim_x())));
             let thread_bits = block_dim_x().trailing_zeros();
             block.sync();
-            *run = read(by_block);
+            *run = read(by_block());
             merge_steps(run, WARP_BITS - thread_bits, level - thread_bits);
-            write(by_block, run);
+            write(by_block(), run);
             block.sync();
         } else {
             block.warp().sync();

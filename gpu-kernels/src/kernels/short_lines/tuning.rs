@@ -14,6 +14,10 @@ pub const BLOCKS: u32 = 3;
 pub const STATIC_SHARED_BYTES: usize = 512;
 /// Items that a thread loads at once.
 pub const BATCH: usize = 16;
+/// Items that it stores at once, if it looks each up.
+pub const STORE_BATCH: usize = 4;
+/// The same if they are contiguous.
+pub const DENSE_STORE_BATCH: usize = 8;
 /// The top digit is tried alone if fewer than this share of tiles are expected to need more.
 pub const MAX_FAILED_TRIALS: f64 = 0.5;
 /// The bits of a float that tell little between numbers of one size: most of its exponent.

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::Params;
 use super::candidate::Candidate;
 use super::tuning::THREAD_BYTES;
+use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, LINE_BYTES};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
@@ -72,19 +73,20 @@ impl<K: Key, E: Candidate> Source<K, E> {
             no_unroll();
             let tile = self.load(start, &range, step);
             start += step;
-            let meets = |row: usize| tile[row] <= bound;
-            let count = (0..Self::ROWS).map(|row| u32::from(meets(row))).sum();
-            if warp.ballot(count > 0) == 0 {
+            let meeting = opaque(
+                (0..Self::ROWS).fold(0, |rows, row| rows | u32::from(tile[row] <= bound) << row),
+            );
+            if warp.ballot(meeting != 0) == 0 {
                 continue;
             }
-            let scanned = warp.scan::<Sum<u32>>(count);
+            let scanned = warp.scan::<Sum<u32>>(meeting.count_ones());
             let first = warp.shuffle(if lane_id() == 0 { reserve(scanned.total) } else { 0 }, 0);
             if first + scanned.total > room {
                 return;
             }
             let mut place = first + scanned.prefix;
             for row in 0..Self::ROWS {
-                if meets(row) {
+                if meeting >> row & 1 != 0 {
                     put(place, tile[row]);
                     place += 1;
                 }
@@ -116,17 +118,21 @@ impl<K: Key, E: Candidate> Source<K, E> {
 
         let [from, to] =
             [range.start, range.end].map(|end| end.saturating_sub(first).min(Self::TILE) as u32);
-        let is_inside = |row: usize| from <= offset(row) && offset(row) < to;
+        let inside =
+            !u32::MAX.unbounded_shl(to.div_ceil(WARP_SIZE)) & u32::MAX << from.div_ceil(WARP_SIZE);
+        let is_inside = |row: usize| opaque(inside & 1 << row) != 0;
         if !self.kept.is_null() {
+            let kept = self.kept.at(first).opaque();
             for row in 0..Self::ROWS {
                 if is_inside(row) {
-                    tile[row] = self.kept.at(first).at(offset(row).into()).read();
+                    tile[row] = kept.at(offset(row).into()).read();
                 }
             }
             return tile;
         }
         let mut key = self.keys.at(first * self.stride);
         for row in 0..Self::ROWS {
+            key = key.opaque();
             if is_inside(row) {
                 numbers[row] = key.read();
             }
