@@ -4,6 +4,7 @@
 mod aborts;
 mod alignment;
 mod arguments;
+mod arrays;
 mod axis;
 mod binary;
 mod binning;

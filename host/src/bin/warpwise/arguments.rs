@@ -2,7 +2,7 @@
 
 use clap::{ArgAction, Parser, Subcommand};
 
-use crate::job::{Job, Op};
+use crate::job::{AxisJob, Job, Op};
 use crate::{bench, check};
 
 const EXAMPLES: &str = "\
@@ -10,6 +10,7 @@ Examples:
   echo 3 1 4 1 5 | warpwise scan
   warpwise reduce prices.csv --column price --op max
   warpwise sort keys.npy --descending -o sorted.npy
+  warpwise top logits.npy -k 5 --axis -1 --indices
   warpwise histogram ages.txt --bins 10 --range 0 100
   warpwise check fill.ptx --kernel fill --grid 2 --block 64 --arg 'f32[128]=uninit'";
 
@@ -31,7 +32,7 @@ pub enum Command {
         #[arg(long)]
         exclusive: bool,
         #[command(flatten)]
-        job: Job,
+        job: AxisJob,
     },
     /// Print the sum, minimum or maximum
     Reduce {
@@ -39,7 +40,7 @@ pub enum Command {
         #[arg(long, default_value = "sum")]
         op: Op,
         #[command(flatten)]
-        job: Job,
+        job: AxisJob,
     },
     /// Print the values in order
     Sort {
@@ -50,7 +51,21 @@ pub enum Command {
         #[arg(long)]
         indices: bool,
         #[command(flatten)]
-        job: Job,
+        job: AxisJob,
+    },
+    /// Print the greatest values in order; of equal ones, the earlier
+    Top {
+        /// How many
+        #[arg(short, value_name = "K")]
+        k: usize,
+        /// Print the least instead
+        #[arg(long)]
+        smallest: bool,
+        /// Print where each value was, counting from 0
+        #[arg(long)]
+        indices: bool,
+        #[command(flatten)]
+        job: AxisJob,
     },
     /// Print the distinct values in order
     Unique {

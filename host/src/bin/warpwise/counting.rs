@@ -5,7 +5,7 @@ use warpwise::{
     Buffer, Histogram, Index, Max, Min, Order, Reduce, RunLengths, Sort, Stream, Unique,
 };
 
-use crate::commands::{load, run, upload};
+use crate::commands::{load, run, signed, upload};
 use crate::files;
 use crate::job::Job;
 use crate::values::{Dtype, Number, Scalar, Values, with_items};
@@ -72,8 +72,7 @@ fn count_bins<T: Number>(
     }?;
     let mut counts = Buffer::uninitialized(stream, bins)?;
     histogram.run(&items, &mut counts)?;
-    // NumPy's counts are signed.
-    Ok(Values::I64(bytemuck::cast_vec(counts.to_vec()?)))
+    signed(&counts)
 }
 
 fn extremes<T: Number>(stream: &Stream, items: &Buffer<T>) -> Result<Option<[f64; 2]>> {

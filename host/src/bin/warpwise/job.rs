@@ -26,3 +26,13 @@ pub struct Job {
     #[arg(long, default_value = "auto")]
     pub device: DeviceChoice,
 }
+
+/// What the commands take that can work along an axis.
+#[derive(Args)]
+pub struct AxisJob {
+    /// Work along this axis of a .npy of any shape; -1 is the last
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub axis: Option<isize>,
+    #[command(flatten)]
+    pub job: Job,
+}

@@ -11,6 +11,7 @@ mod job;
 mod message;
 mod progress;
 mod values;
+mod wrapping;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         Command::Scan { job, op, exclusive } => commands::scan(&job, op, exclusive),
         Command::Reduce { job, op } => commands::reduce(&job, op),
         Command::Sort { job, descending, indices } => commands::sort(&job, descending, indices),
+        Command::Top { job, k, smallest, indices } => commands::top(&job, k, smallest, indices),
         Command::Unique { job, counts } => counting::unique(&job, counts),
         Command::Histogram { job, bins, range } => {
             counting::histogram(&job, bins as usize, range.map(|ends| [ends[0], ends[1]]))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use clap::ValueEnum;
-use warpwise::Element;
+use warpwise::{Element, f16};
 
 /// Every integer up to this is an `f64`.
 pub const EXACT_IN_F64: u64 = 1 << f64::MANTISSA_DIGITS;
@@ -18,6 +18,7 @@ pub enum Dtype {
     U64,
     I64,
     F64,
+    F16,
 }
 
 impl fmt::Display for Dtype {
@@ -35,6 +36,7 @@ pub enum Values {
     U64(Vec<u64>),
     I64(Vec<i64>),
     F64(Vec<f64>),
+    F16(Vec<f16>),
 }
 
 /// Evaluates the body with `items` bound to the vector inside some [`Values`].
@@ -47,6 +49,7 @@ macro_rules! with_items {
             $crate::values::Values::U64($items) => $body,
             $crate::values::Values::I64($items) => $body,
             $crate::values::Values::F64($items) => $body,
+            $crate::values::Values::F16($items) => $body,
         }
     };
 }
@@ -61,7 +64,25 @@ impl Values {
             Dtype::U64 => Self::U64(Vec::new()),
             Dtype::I64 => Self::I64(Vec::new()),
             Dtype::F64 => Self::F64(Vec::new()),
+            Dtype::F16 => Self::F16(Vec::new()),
         }
+    }
+
+    pub fn len(&self) -> usize {
+        with_items!(self, |items| items.len())
+    }
+}
+
+/// Values in C order, and their shape.
+#[derive(Debug, PartialEq)]
+pub struct Array {
+    pub values: Values,
+    pub shape: Vec<usize>,
+}
+
+impl From<Values> for Array {
+    fn from(values: Values) -> Self {
+        Self { shape: vec![values.len()], values }
     }
 }
 
@@ -159,3 +180,48 @@ integer!(u64, U64);
 integer!(i64, I64);
 float!(f32, F32);
 float!(f64, F64);
+
+impl Number for f16 {
+    const DTYPE: Dtype = Dtype::F16;
+
+    fn wrap(items: Vec<Self>) -> Values {
+        Values::F16(items)
+    }
+
+    fn to_scalar(self) -> Scalar {
+        Scalar::Float(self.into())
+    }
+
+    fn from_scalar(scalar: Scalar) -> Option<Self> {
+        let value = f64::from_scalar(scalar)?;
+        Some(Self::from_f64(value)).filter(|item| item.is_finite() == value.is_finite())
+    }
+
+    /// A whole number is printed in full, since 65504 would else be 65500.
+    fn print(self, text: &mut Vec<u8>) {
+        let exact = self.to_f32();
+        let rounded = |digits: usize| format!("{exact:.digits$e}").parse::<f32>().ok();
+        let mut shorter =
+            (0..=Self::DIGITS as usize + 1).filter(|_| exact.fract() != 0.0).filter_map(rounded);
+        shorter.find(|&number| Self::from_f32(number) == self).unwrap_or(exact).print(text);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_f16_is_printed_short_and_reads_back() {
+        let printed = |item: f16| {
+            let mut text = Vec::new();
+            item.print(&mut text);
+            String::from_utf8(text).unwrap()
+        };
+        for item in (0..=u16::MAX).map(f16::from_bits).filter(|item| !item.is_nan()) {
+            assert_eq!(printed(item).parse::<f16>().unwrap().to_bits(), item.to_bits());
+        }
+        let examples = [0.1, 65504.0, -0.0, 6e-8, f32::NAN].map(f16::from_f32);
+        assert_eq!(examples.map(printed), ["0.1", "65504", "-0.0", "6e-8", "NaN"]);
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use super::cub::MAX_LEN;
-use crate::files::{self, npy};
+use crate::files::{self, Dimensions, npy};
 use crate::values::{Dtype, Number, Values, with_items};
 
 pub struct Input {
@@ -33,6 +33,7 @@ impl Input {
         match &self.keys {
             Values::U32(keys) => keys.par_iter().max().map_or(0, |key| (key | 1).ilog2()) + 1,
             Values::U64(keys) => keys.par_iter().max().map_or(0, |key| (key | 1).ilog2()) + 1,
+            Values::F16(_) => u16::BITS,
             Values::I32(_) | Values::F32(_) => u32::BITS,
             Values::I64(_) | Values::F64(_) => u64::BITS,
         }
@@ -49,7 +50,11 @@ fn read_keys(path: &Path) -> Result<Values> {
             "the array has {len} keys, and the benchmark takes at most {MAX_LEN}"
         );
     }
-    npy::read(file, None)
+    Ok(match npy::read(file, None, Dimensions::One)?.values {
+        // As narrow integers are.
+        Values::F16(keys) => Values::F32(keys.into_iter().map(f32::from).collect()),
+        keys => keys,
+    })
 }
 
 #[cfg(test)]

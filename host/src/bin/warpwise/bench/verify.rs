@@ -44,6 +44,7 @@ fn rank<T: Number>(who: Contestant, key: T) -> u64 {
     match T::DTYPE {
         Dtype::U32 | Dtype::U64 => bits(key),
         Dtype::I32 | Dtype::I64 => bits(key) ^ SIGN,
+        Dtype::F16 => float_rank(who, bits(key), bits(warpwise::f16::NEG_INFINITY)),
         Dtype::F32 => float_rank(who, bits(key), bits(f32::NEG_INFINITY)),
         Dtype::F64 => float_rank(who, bits(key), bits(f64::NEG_INFINITY)),
     }

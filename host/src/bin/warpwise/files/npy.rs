@@ -4,13 +4,15 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::{Pod, Zeroable};
-use npyz::{DType, Endianness, NpyHeader, TypeChar};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use rayon::prelude::*;
+use warpwise::f16;
 
 use super::binary::{self, ByteOrder};
 use super::input::{Bytes, Input};
 use super::memory::TOO_LARGE;
 use crate::message::tell;
-use crate::values::{Dtype, Number, Values, with_items};
+use crate::values::{Array, Dtype, Number, Values, with_items};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// The header's parser takes time exponential in their nesting, and a plain array has one.
@@ -29,21 +31,39 @@ impl From<Bool> for i32 {
     }
 }
 
-/// Reads a one-dimensional array, as `dtype` if one is given.
-pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
+/// Which arrays a command takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dimensions {
+    /// It takes one, and has no way to take more.
+    One,
+    /// It takes more with `--axis`, which was not given.
+    OneWithoutAxis,
+    Any,
+}
+
+/// Reads an array, as `dtype` if one is given. One with no dimensions becomes one value long.
+pub fn read(input: Input, dtype: Option<Dtype>, dimensions: Dimensions) -> Result<Array> {
     let mut data = &input.head[..];
     let header = read_header(&mut data)?;
     let data_start = (input.head.len() - data.len()) as u64;
     let DType::Plain(item) = header.dtype() else {
         bail!("the array has a structured type; save one field of it");
     };
-    let len = match header.shape() {
-        [] => 1,
-        [len] => *len,
-        shape => {
+    let shape: Vec<usize> = match (header.shape(), dimensions) {
+        ([], _) => vec![1],
+        (shape @ [_], _) | (shape, Dimensions::Any) => {
+            shape.iter().map(|&extent| extent as usize).collect()
+        }
+        (shape, Dimensions::One) => {
             bail!("the array has shape {shape:?}, and must be one-dimensional; save array.ravel()")
         }
+        (shape, Dimensions::OneWithoutAxis) => {
+            bail!(
+                "the array has shape {shape:?}, and is not one-dimensional; pass --axis N, or save array.ravel()"
+            )
+        }
     };
+    let len = shape.iter().fold(1, |len: u64, &extent| len.saturating_mul(extent as u64));
 
     let order =
         if item.endianness() == Endianness::Big { ByteOrder::Big } else { ByteOrder::Little };
@@ -57,10 +77,11 @@ pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
         (TypeChar::Int, 8) => exact::<i64>,
         (TypeChar::Uint, 4) => exact::<u32>,
         (TypeChar::Uint, 8) => exact::<u64>,
+        (TypeChar::Float, 2) => exact::<f16>,
         (TypeChar::Float, 4) => exact::<f32>,
         (TypeChar::Float, 8) => exact::<f64>,
         _ => bail!(
-            "the array's type, {item}, is not supported; save it as integers, float32 or float64"
+            "the array's type, {item}, is not supported; save it as integers, or as floats of up to 64 bits"
         ),
     };
     let claimed = len.saturating_mul(item.size_field());
@@ -74,11 +95,35 @@ pub fn read(input: Input, dtype: Option<Dtype>) -> Result<Values> {
         bytes.len == claimed,
         "more data follows the array's {len} values; save one array to a file"
     );
-    let values = read(bytes, order)?;
-    match dtype {
-        Some(dtype) => with_items!(values, |items| convert(items, dtype)),
-        None => Ok(values),
+    let mut values = read(bytes, order)?;
+    if header.order() == Order::Fortran && shape.len() > 1 {
+        with_items!(&mut values, |items| *items = in_c_order(items, &shape)?);
     }
+    if let Some(dtype) = dtype {
+        values = with_items!(values, |items| convert(items, dtype))?;
+    }
+    Ok(Array { values, shape })
+}
+
+/// The items of an array whose first index counts fastest.
+fn in_c_order<T: Pod + Send + Sync>(items: &[T], shape: &[usize]) -> Result<Vec<T>> {
+    let mut turned = bytemuck::allocation::try_zeroed_vec(items.len()).ok().context(TOO_LARGE)?;
+    let Some((&row_len, outer)) = shape.split_last().filter(|_| !items.is_empty()) else {
+        return Ok(turned);
+    };
+    let rows = items.len() / row_len;
+    turned.par_chunks_mut(row_len).enumerate().for_each(|(mut row, target): (_, &mut [T])| {
+        let first = outer.iter().rev().fold(0, |place, &extent| {
+            let index = row % extent;
+            row /= extent;
+            place * extent + index
+        });
+        target
+            .iter_mut()
+            .zip(items[first..].iter().step_by(rows))
+            .for_each(|(to, from)| *to = *from);
+    });
+    Ok(turned)
 }
 
 pub fn read_header(head: &mut &[u8]) -> Result<NpyHeader> {
@@ -126,8 +171,10 @@ fn convert<T: Number>(items: Vec<T>, dtype: Dtype) -> Result<Values> {
 }
 
 /// Writes what precedes the bytes of `items`.
-pub fn write_header(writer: &mut dyn Write, descr: &str, len: usize) -> io::Result<()> {
-    let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({len},), }}");
+pub fn write_header(writer: &mut dyn Write, descr: &str, shape: &[usize]) -> io::Result<()> {
+    let extents: Vec<String> = shape.iter().map(usize::to_string).collect();
+    let shape = extents.join(", ") + if shape.len() == 1 { "," } else { "" };
+    let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({shape}), }}");
     let text_start = MAGIC.len() + 4;
     let width = (text_start + text.len() + 1).next_multiple_of(DATA_ALIGN) - text_start - 1;
     writer.write_all(&[MAGIC, &[1, 0], &(width as u16 + 1).to_le_bytes()].concat())?;
@@ -151,7 +198,8 @@ mod tests {
     }
 
     fn parse(bytes: &[u8], dtype: Option<Dtype>) -> Result<Values, String> {
-        read(Input::stream(io::Cursor::new(bytes.to_vec())).unwrap(), dtype)
+        read(Input::stream(io::Cursor::new(bytes.to_vec())).unwrap(), dtype, Dimensions::One)
+            .map(|array| array.values)
             .map_err(|error| format!("{error:#}"))
     }
 
@@ -164,11 +212,21 @@ mod tests {
             (file(1, "'>i2'", "(1,)", &[0xff, 0xfe]), Values::I32(vec![-2])),
             (file(1, "'|u1'", "(2,)", &[200, 3]), Values::U32(vec![200, 3])),
             (file(1, "'|b1'", "(4,)", &[1, 0, 2, 0xff]), Values::I32(vec![1, 0, 1, 1])),
+            (file(1, "'>f2'", "(1,)", &[0xbc, 0]), Values::F16(vec![f16::NEG_ONE])),
             (file(1, "'<f8'", "(0,)", &[]), Values::F64(vec![])),
         ];
         for (bytes, expected) in cases {
             assert_eq!(parse(&bytes, None), Ok(expected));
         }
+    }
+
+    #[test]
+    fn fortran_order_becomes_c_order() {
+        let stored: Vec<[usize; 3]> = (0..24).map(|at| [at % 2, at / 2 % 3, at / 6]).collect();
+        let mut expected = stored.clone();
+        expected.sort_unstable();
+        assert_eq!(in_c_order(&stored, &[2, 3, 4]).unwrap(), expected);
+        assert_eq!(in_c_order::<u8>(&[], &[2, 0]).unwrap().len(), 0);
     }
 
     #[test]
@@ -213,7 +271,7 @@ mod tests {
     #[test]
     fn writes_the_header_that_numpy_does() {
         let mut header = Vec::new();
-        write_header(&mut header, &descr::<i64>(), 3).unwrap();
+        write_header(&mut header, &descr::<i64>(), &[3]).unwrap();
         let text = "{'descr': '<i8', 'fortran_order': False, 'shape': (3,), }";
         assert_eq!(header, [b"\x93NUMPY\x01\0v\0", format!("{text:117}\n").as_bytes()].concat());
     }

@@ -30,7 +30,12 @@ struct Sink<'a> {
 
 /// Writes to `path` in the format of its extension, or as text to standard output.
 pub fn write(path: Option<&Path>, values: &Values) -> Result<()> {
-    with_items!(values, |items| emit(path, items.len(), &|sink| encode(sink, items)))
+    write_array(path, values, &[values.len()])
+}
+
+/// The same for values of this `shape`. With several dimensions, a line of text is a row of the last.
+pub fn write_array(path: Option<&Path>, values: &Values, shape: &[usize]) -> Result<()> {
+    with_items!(values, |items| emit(path, items.len(), &|sink| encode(sink, items, shape)))
 }
 
 /// The same with a count beside each value. In binary formats the two make a record.
@@ -55,9 +60,9 @@ pub fn write_raw(path: &Path, bytes: &[u8]) -> Result<()> {
     save(path, |writer| writer.write_all(bytes))
 }
 
-fn encode<T: Number>(sink: Sink<'_>, items: &[T]) -> io::Result<()> {
+fn encode<T: Number>(sink: Sink<'_>, items: &[T], shape: &[usize]) -> io::Result<()> {
     if sink.extension == Some("npy") {
-        npy::write_header(sink.writer, &npy::descr::<T>(), items.len())?;
+        npy::write_header(sink.writer, &npy::descr::<T>(), shape)?;
     }
     if matches!(sink.extension, Some("npy" | "bin")) {
         return items.chunks(WRITE_ITEMS).try_for_each(|chunk| {
@@ -65,9 +70,15 @@ fn encode<T: Number>(sink: Sink<'_>, items: &[T]) -> io::Result<()> {
             sink.writer.write_all(bytemuck::cast_slice(chunk))
         });
     }
-    write_rows(sink, items.len(), &|row, text| {
-        items[row].print(text);
-        text.push(b'\n');
+    let row_len = if let [_, .., last] = *shape { last } else { 1 };
+    let separator = match sink.extension {
+        Some("csv") => b',',
+        Some("tsv") => b'\t',
+        _ => b' ',
+    };
+    write_rows(sink, items.len(), &|index, text| {
+        items[index].print(text);
+        text.push(if row_len == 1 || (index + 1) % row_len == 0 { b'\n' } else { separator });
     })
 }
 
@@ -76,7 +87,7 @@ fn encode_counted<T: Number>(sink: Sink<'_>, items: &[T], counts: Counts<'_>) ->
     if extension == Some("npy") {
         let descr =
             format!("[('value', {}), ('count', {})]", npy::descr::<T>(), npy::descr::<i64>());
-        npy::write_header(sink.writer, &descr, items.len())?;
+        npy::write_header(sink.writer, &descr, &[items.len()])?;
     }
     write_rows(sink, items.len(), &|row, bytes| {
         if matches!(extension, Some("npy" | "bin")) {
