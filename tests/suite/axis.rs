@@ -11,8 +11,8 @@ use crate::devices::{for_each_type, on_each_device};
 use crate::reference::{self, Item, along, folds, keys};
 use crate::support::{assert_front, assert_same, axis, padded, poisoned, random, upload};
 
-/// Whole lines and chains of one level and of two; staged, direct and folded; and empty arrays.
-const SHAPES: [[usize; 3]; 17] = [
+/// Whole lines, and chains of one line or several, on one level or two; staged, direct and folded; and empty arrays.
+const SHAPES: [[usize; 3]; 20] = [
     [0, 4, 2],
     [3, 0, 2],
     [2, 5, 0],
@@ -30,6 +30,9 @@ const SHAPES: [[usize; 3]; 17] = [
     [2, 5, 2000],
     [1, 34, 300],
     [1, 1, 1],
+    [19, 4300, 1],
+    [13, 9001, 1],
+    [23, 70, 61],
 ];
 
 fn check<T: Item, O>(
@@ -158,6 +161,8 @@ fn large_arrays() {
         [1, 5_000_000, 3],
         [1, 3, 5_000_000],
         [90_000, 33, 5],
+        [2001, 9001, 1],
+        [300, 150, 333],
     ] {
         check(stream, &random(shape.iter().product(), u32::summand), shape, Sum, 0, u32::plus);
     }

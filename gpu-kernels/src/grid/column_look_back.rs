@@ -1,7 +1,8 @@
 //! Look-back for many scans side by side: a thread to a column, in each of many chains of tiles.
 //!
 //! It is the tree of [`super::look_back`], with the same tickets and epochs. A thread reads all the
-//! siblings of its own column, so a node has fewer children.
+//! siblings of its own column, so a node has fewer children. A chain may hold several lines, and
+//! a node's total is of the last that it has any of.
 
 use core::marker::PhantomData;
 
@@ -62,61 +63,66 @@ impl<M: Monoid> ColumnLookBack<M> {
         }
     }
 
-    /// Whether this is the chain's last tile.
-    #[inline(always)]
-    pub fn is_last(&self) -> bool {
-        self.part + 1 == self.parts
-    }
-
-    /// Publishes every node that ends with this tile, whose `column` has this `total`.
+    /// Publishes every node that ends with this tile. `total` is what its `column` has of its last
+    /// line, which so many `earlier` tiles have too.
     ///
     /// # Safety
     /// The scratch covers the chains, and one thread calls this for each column.
     #[inline(always)]
-    pub unsafe fn publish(&self, column: u32, mut total: M::Item) {
+    pub unsafe fn publish(&self, column: u32, mut total: M::Item, earlier: u32) {
         let mut level = 0;
-        while !self.is_last() {
+        while self.part + 1 < self.parts {
             no_unroll();
             self.epoch.publish(self.node(level, self.ancestor(level), column), total);
             if self.ancestor(level) % CHILDREN != CHILDREN - 1 {
                 return;
             }
-            total = M::combine(self.earlier_siblings(level, column), total);
+            total = M::combine(self.earlier_siblings(level, column, earlier), total);
             level += 1;
         }
     }
 
-    /// The part of the column's prefix that every `step`th level from `level` up holds.
+    /// What so many `earlier` tiles have of a line, as far as every `step`th level from `level` up
+    /// holds that.
     ///
     /// # Safety
     /// The scratch covers the chains, and this tile's publishing does not wait for the call.
     #[inline(always)]
-    pub unsafe fn prefix_at(&self, column: u32, mut level: u32, step: u32) -> M::Item {
+    pub unsafe fn prefix_at(
+        &self,
+        column: u32,
+        earlier: u32,
+        [mut level, step]: [u32; 2],
+    ) -> M::Item {
         let mut prefix = M::IDENTITY;
-        while level < self.levels() {
+        while level < self.levels(earlier) {
             no_unroll();
-            prefix = M::combine(self.earlier_siblings(level, column), prefix);
+            prefix = M::combine(self.earlier_siblings(level, column, earlier), prefix);
             level += step;
         }
         prefix
     }
 
-    /// The levels at which this tile has earlier siblings, or its ancestors have.
+    /// The levels that hold so many earlier tiles.
     #[inline(always)]
-    pub fn levels(&self) -> u32 {
-        (u32::BITS - self.part.leading_zeros()).div_ceil(LEVEL_BITS)
+    pub fn levels(&self, earlier: u32) -> u32 {
+        (u32::BITS - (self.part ^ self.part.saturating_sub(earlier)).leading_zeros())
+            .div_ceil(LEVEL_BITS)
     }
 
+    /// Waits for those of an ancestor that have any of so many `earlier` tiles, and combines them.
     #[inline(always)]
-    unsafe fn earlier_siblings(&self, level: u32, column: u32) -> M::Item {
+    unsafe fn earlier_siblings(&self, level: u32, column: u32, earlier: u32) -> M::Item {
         let (ancestor, words) =
             (self.ancestor(level), node_words(self.columns, size_of::<M::Item>()));
-        let first = self.node(level, ancestor - ancestor % CHILDREN, column);
+        let eldest = (self.part.saturating_sub(earlier) >> (level * LEVEL_BITS))
+            .max(ancestor - ancestor % CHILDREN);
+        let first = self.node(level, eldest, column);
         loop {
             let (mut node, mut total, mut are_published) = (first, M::IDENTITY, true);
             for sibling in 0..CHILDREN - 1 {
                 let mut item = M::IDENTITY;
-                if sibling < ancestor % CHILDREN {
+                if sibling < ancestor - eldest {
                     are_published &= self.epoch.poll(node, &mut item);
                 }
                 (node, total) = (node.opaque().at(words), M::combine(total, item));

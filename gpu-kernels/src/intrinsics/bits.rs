@@ -83,6 +83,17 @@ pub fn multiply_high(a: u32, b: u32) -> u32 {
     high
 }
 
+/// `a * b + c`, wrapping, in one instruction that LLVM cannot rearrange.
+#[inline(always)]
+pub fn multiply_add(a: u32, b: u32, c: u32) -> u32 {
+    let sum;
+    // SAFETY: computes on registers only.
+    unsafe {
+        ptx!("mad.lo.s32 {}, {}, {}, {};", lateout(reg32) sum, in(reg32) a, in(reg32) b, in(reg32) c, options(pure, nomem))
+    };
+    sum
+}
+
 /// `count`, plus 1 if the pair `a` is less than `b`. A key is at most two words.
 ///
 /// It subtracts and adds the borrow, in half the instructions of a comparison.

@@ -78,6 +78,22 @@ macro_rules! __shipped_kernels {
             segmented_scan_max_u32: segments::Scan<Max<u32>, Recode<u32>>;
             segmented_scan_max_u64: segments::Scan<Max<u64>, Recode<u64>>;
 
+            segmented_tiny_sum_u32: segments::TinyScan<Sum<u32>, Unchanged>;
+            segmented_tiny_sum_u64: segments::TinyScan<Sum<u64>, Unchanged>;
+            segmented_tiny_sum_f32: segments::TinyScan<Sum<f32>, Unchanged>;
+            segmented_tiny_sum_f64: segments::TinyScan<Sum<f64>, Unchanged>;
+            segmented_tiny_sum_u8: segments::TinyScan<Sum<u32>, Wrap<u8>>;
+            segmented_tiny_sum_u16: segments::TinyScan<Sum<u32>, Wrap<u16>>;
+            segmented_tiny_sum_half: segments::TinyScan<Sum<f32>, FromHalf<u16>>;
+            segmented_tiny_sum_widening: segments::TinyScan<Sum<u64>, Widen<u32>>;
+            segmented_tiny_sum_widening_u8: segments::TinyScan<Sum<u64>, Widen<u8>>;
+            segmented_tiny_sum_widening_u16: segments::TinyScan<Sum<u64>, Widen<u16>>;
+            segmented_tiny_sum_widening_half: segments::TinyScan<Sum<f32>, FromHalf<f32>>;
+            segmented_tiny_max_u8: segments::TinyScan<Max<u32>, Recode<u8>>;
+            segmented_tiny_max_u16: segments::TinyScan<Max<u32>, Recode<u16>>;
+            segmented_tiny_max_u32: segments::TinyScan<Max<u32>, Recode<u32>>;
+            segmented_tiny_max_u64: segments::TinyScan<Max<u64>, Recode<u64>>;
+
             by_u32_sum_u32: segments::ByKey<u32, Sum<u32>, Unchanged>;
             by_u32_sum_u64: segments::ByKey<u32, Sum<u64>, Unchanged>;
             by_u32_sum_f32: segments::ByKey<u32, Sum<f32>, Unchanged>;

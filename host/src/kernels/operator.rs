@@ -228,6 +228,7 @@ impl<M: SegmentedKernels> SegmentedOperator<M::Item> for Custom<M> {
         unsafe {
             SegmentKernels {
                 scan: Typed::new(M::SEGMENTED_SCAN, self.ptx),
+                tiny_scan: None,
                 reduce: Typed::new(M::SEGMENTED_REDUCE, self.ptx),
                 by_u32: Typed::new(M::BY_U32, self.ptx),
                 by_u64: Typed::new(M::BY_U64, self.ptx),

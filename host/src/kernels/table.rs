@@ -64,6 +64,7 @@ kernel_set! {
         scan::entry::Scan<Self, C>,
         segments::entry::Reduce<Self, C>,
         segments::entry::Scan<Self, C>,
+        segments::entry::TinyScan<Self, C>,
         segments::entry::ByKey<u32, Self, C>,
         segments::entry::ByKey<u64, Self, C>,
         axis::entry::Scan<Self, C>,
@@ -166,6 +167,8 @@ run_keys! {
 /// The kernels of an operator for segments.
 pub struct SegmentKernels<M, C> {
     pub(crate) scan: Typed<segments::entry::Scan<M, C>>,
+    /// Only the built-in operators have it.
+    pub(crate) tiny_scan: Option<Typed<segments::entry::TinyScan<M, C>>>,
     pub(crate) reduce: Typed<segments::entry::Reduce<M, C>>,
     pub(crate) by_u32: Typed<segments::entry::ByKey<u32, M, C>>,
     pub(crate) by_u64: Typed<segments::entry::ByKey<u64, M, C>>,
@@ -173,7 +176,13 @@ pub struct SegmentKernels<M, C> {
 
 impl<M: Builtin<C>, C> SegmentKernels<M, C> {
     pub(crate) fn shipped() -> Self {
-        Self { scan: M::kernel(), reduce: M::kernel(), by_u32: M::kernel(), by_u64: M::kernel() }
+        Self {
+            scan: M::kernel(),
+            tiny_scan: Some(M::kernel()),
+            reduce: M::kernel(),
+            by_u32: M::kernel(),
+            by_u64: M::kernel(),
+        }
     }
 }
 

@@ -44,8 +44,7 @@ impl<T: bytemuck::Pod> Carries<T> {
             (dynamic_shared_mem::<u8>(), dynamic_shared_mem::<u8>().at(half));
         // The rows of a line that the tile can have above a run's last one, and that it has.
         let most = (tiling.len.min(tiling.height.into()) as u32).max(1);
-        let last = own.behind + run as u32 - 1;
-        let rows_above = if tiling.parts > 1 { last } else { last % most };
+        let (_, rows_above) = own.rows.locate(own.first_row() + run as u32 - 1);
         let mut distance = 1;
         loop {
             no_unroll();
@@ -76,17 +75,17 @@ impl<T: bytemuck::Pod> Carries<T> {
         }
     }
 
-    /// All that a tile of a chain has of a column.
+    /// All that a full tile has of its last line in a column.
     ///
     /// # Safety
     /// As for [`Self::above`].
     #[inline(always)]
-    pub unsafe fn total(&self, tiling: &Tiling, column: u32) -> T {
+    unsafe fn total(&self, tiling: &Tiling, column: u32) -> T {
         self.opens.at((THREADS / tiling.width.max(1) - 1) * tiling.width + column).read()
     }
 
     /// Publishes the tile's totals, as `lift` gives them. If the prefix `is_wanted`, it returns what
-    /// earlier tiles have of the run's column.
+    /// earlier tiles have of the tile's first line, in the run's column.
     ///
     /// # Safety
     /// The whole block calls this, with the look-back of its tile.
@@ -96,7 +95,7 @@ impl<T: bytemuck::Pod> Carries<T> {
         block: Block,
         (tiling, own): (&Tiling, &Run),
         (look_back, is_wanted): (&ColumnLookBack<M>, bool),
-        lift: impl Fn(T) -> M::Item,
+        lift: impl Fn(T, u64) -> M::Item,
     ) -> M::Item {
         // Levels are shared out among teams of whole warps, so none holds up the publishing.
         let team_len = tiling.width.min(THREADS).next_multiple_of(WARP_SIZE).max(WARP_SIZE);
@@ -104,16 +103,26 @@ impl<T: bytemuck::Pod> Carries<T> {
             (thread_idx_x() / team_len, thread_idx_x() % team_len, THREADS / team_len);
         let (is_member, shares) =
             (team < teams && column < tiling.width, self.spare.cast::<M::Item>());
+        let earlier = match own.rows.above.try_into() {
+            Ok(above) => u32::div_ceil(above, tiling.height.max(1)),
+            Err(_) => u32::MAX,
+        };
         if is_member && team == 0 {
-            look_back.publish(column, lift(self.total(tiling, column)));
+            let (line, _) = own.rows.locate(tiling.height - 1);
+            let total = lift(self.total(tiling, column), own.rows.offset(line));
+            look_back.publish(column, total, if line == 0 { earlier } else { 0 });
         }
         let mut prefix = M::IDENTITY;
-        if is_wanted {
+        if is_wanted && earlier > 0 {
             if is_member {
-                shares.at(thread_idx_x()).write(look_back.prefix_at(column, team, teams));
+                shares.at(thread_idx_x()).write(look_back.prefix_at(
+                    column,
+                    earlier,
+                    [team, teams],
+                ));
             }
             block.sync();
-            for team in 0..teams.min(look_back.levels()) {
+            for team in 0..teams.min(look_back.levels(earlier)) {
                 no_unroll();
                 prefix = M::combine(shares.at(team * team_len + own.column).read(), prefix);
             }

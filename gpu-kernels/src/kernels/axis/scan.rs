@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::Params;
 use super::carry::{self, Carries};
 use super::tile::Run;
-use super::tuning::{BLOCKS, MAX_RUN, THREADS, run};
+use super::tuning::{MAX_RUN, SCAN_BLOCKS, THREADS, run};
 use crate::intrinsics::bits::{map_words, opaque, set_word};
 use crate::kernels::conversion::Conversion;
 use crate::warp::combine_if;
@@ -18,9 +18,12 @@ use crate::{Block, Monoid};
 /// stage. The output is the input or apart from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>>(params: Params, conversion: C) {
-    let block = Block::of::<THREADS, BLOCKS>();
+    let block = Block::of::<THREADS, SCAN_BLOCKS>();
     let (tiling, run, stage) = (&params.tiling, run(size_of::<M::Item>()), carry::after::<M>());
     let (own, look_back) = Run::take::<M>(block, tiling, params.chain, run);
+    if look_back.is_some() && own.height == 0 {
+        return;
+    }
     let padding = conversion.padding(M::IDENTITY);
     let items = own.load(block, tiling, (params.input.cast(), stage.cast()), padding);
 
@@ -41,16 +44,18 @@ pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>>(params: Params, conversion
         set_word(&mut nothing, 0, params.nothing as u32);
         set_word(&mut nothing, 1, (params.nothing >> 32) as u32);
         let nothing = conversion.resume(nothing);
-        let first = if own.behind == 0 && own.above == 0 { nothing } else { M::IDENTITY };
+        let first = if own.behind == 0 && (own.line > 0 || own.rows.above == 0) {
+            nothing
+        } else {
+            M::IDENTITY
+        };
         scan_run(first, &|starts_line, before, _| if starts_line { nothing } else { before });
     }
     let carries = Carries::scan::<M, M>(block, tiling, (&own, run), open);
     let mut carry = carries.above::<M>(tiling, &own);
     if let Some(look_back) = look_back {
-        carry = M::combine(
-            carries.look_back(block, (tiling, &own), (&look_back, true), |total| total),
-            carry,
-        );
+        let prefix = carries.look_back(block, (tiling, &own), (&look_back, true), |total, _| total);
+        carry = combine_if::<M>(own.line == 0, prefix, carry);
     }
 
     let mut results = [C::Output::zeroed(); MAX_RUN];

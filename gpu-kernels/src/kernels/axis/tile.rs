@@ -8,13 +8,16 @@ use crate::grid::column_look_back::ColumnLookBack;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::thread::{block_idx_x, thread_idx_x};
+use crate::intrinsics::warp::WARP_SIZE;
 use crate::{Block, Monoid};
+
+/// Rows that are more than any tile has.
+const FAR: u64 = 1 << 30;
 
 /// How an array is cut into tiles. A tile has `THREADS / width` *groups* of runs, one below another.
 ///
-/// - A tile has whole lines if they fit its rows.
-/// - Else `parts` tiles are a *chain* down their lines.
-/// - If `folds` is more than 1, a run is so many very short lines, `THREADS` columns apart.
+/// Some whole lines of each of `width` columns are a *chain* of `parts` tiles, of which all but the
+/// last are full. If `folds` is more than 1, a run is so many very short lines, `THREADS` columns apart.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[allow(missing_docs)]
@@ -24,14 +27,15 @@ pub struct Tiling {
     pub inner: u64,
     /// A bit at each multiple of `len`.
     pub period: u64,
+    /// The lines of a chain in each column. Unless it is 1, their rows are fewer than 2^30.
+    pub lines: u64,
     /// The columns of a tile, or of one fold of it.
     pub width: u32,
-    /// Its rows.
+    /// The rows of its runs.
     pub height: u32,
-    /// The tiles side by side.
+    /// The chains side by side.
     pub across: u32,
     pub parts: u32,
-    /// The number of chains, if there are parts.
     pub chains: u32,
     pub folds: u32,
 }
@@ -44,32 +48,64 @@ impl Tiling {
     }
 }
 
+/// Where the lines of a tile end.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    /// Those of its first line that earlier tiles have.
+    pub above: u64,
+    /// Those that it has left, and those of any other, as far as they count within a tile.
+    first_len: u32,
+    len: u32,
+}
+
+impl Rows {
+    /// How many lines end before this row of the tile, and how many rows of its own line the tile
+    /// has before it.
+    #[inline(always)]
+    pub fn locate(self, row: u32) -> (u32, u32) {
+        match row.checked_sub(self.first_len) {
+            Some(later) => (1 + later / self.len.max(1), later % self.len.max(1)),
+            None => (0, row),
+        }
+    }
+
+    /// What turns a row of the tile into a position in one of its lines, wrapping.
+    #[inline(always)]
+    pub fn offset(self, line: u32) -> u64 {
+        if line == 0 {
+            self.above
+        } else {
+            u64::from(self.first_len + (line - 1) * self.len).wrapping_neg()
+        }
+    }
+}
+
 /// One thread's run, of up to `run` items.
 pub(super) struct Run {
     run: usize,
     pub group: u32,
     pub column: u32,
-    /// The tile's first item, and how many it has if it is staged.
+    /// Whether its column is past the array's or its group past the tile's.
+    pub is_idle: bool,
+    pub rows: Rows,
+    /// The rows that the tile has, in this column.
+    pub height: u32,
+    /// The tile's first item.
     tile_start: u64,
-    tile_len: u32,
-    /// The first result of the column.
+    /// The result of the first line of the tile, in this column.
     pub results_start: u64,
-    /// The lines that end in the column.
-    pub lines: u32,
-    /// The items of the run.
-    count: u32,
+    /// The lines of the tile that end before the run.
+    pub line: u32,
     /// The rows of its first line that earlier runs of the tile have.
     pub behind: u32,
-    /// Those that earlier tiles have.
-    pub above: u64,
     /// The item that ends that line, which may be past the run.
     pub first_end: u32,
-    /// A bit for each item that ends a line. A chain has none, and nor has padding.
+    /// A bit for each item that ends a line. Padding has none.
     ends: u64,
 }
 
 impl Run {
-    /// Takes a tile, with a look-back if it is in a chain.
+    /// Takes a tile, with a look-back if its chain has others.
     ///
     /// # Safety
     /// The whole grid calls this once. The scratch covers the chains.
@@ -80,10 +116,9 @@ impl Run {
         chain: Chain,
         run: usize,
     ) -> (Self, Option<ColumnLookBack<M>>) {
-        let Tiling { len, inner, height, .. } = *tiling;
+        let Tiling { len, inner, .. } = *tiling;
         let (width, across) = (tiling.width.max(1), tiling.across.max(1));
         let (group, column) = (thread_idx_x() / width, thread_idx_x() % width);
-        let first_row = group * run as u32;
         let (mut number, mut part, mut look_back) = (block_idx_x(), 0, None);
         if tiling.parts > 1 {
             // Chains take turns, so that a tile seldom waits for the one before it.
@@ -93,54 +128,57 @@ impl Run {
         }
         let first_column = u64::from(number % across) * u64::from(width * tiling.folds);
         let columns_left = inner.saturating_sub(first_column + u64::from(column));
-        let (down, above) = (u64::from(number / across), u64::from(part) * u64::from(height));
+        let outer = u64::from(number / across) * tiling.lines;
+        let lines = match tiling.folds {
+            1 => tiling.lines.min(tiling.outer - outer),
+            folds => columns_left.div_ceil(THREADS.into()).min(folds.into()),
+        };
 
-        let short_len = (len as u32).max(1);
-        let (outer, lines, rows, behind, first_end, ends);
-        if tiling.parts > 1 {
-            (outer, lines, rows) = (down, 1, (len - above).min(height.into()) as u32);
-            (behind, first_end, ends) = (first_row, u32::MAX, 0);
-        } else {
-            let most = height / short_len;
-            (outer, lines) = match tiling.folds {
-                1 => (
-                    down * u64::from(most),
-                    (tiling.outer - down * u64::from(most)).min(most.into()) as u32,
-                ),
-                _ => (down, columns_left.div_ceil(THREADS.into()).min(most.into()) as u32),
-            };
-            (rows, behind) = (lines * short_len, first_row % short_len);
-            first_end = short_len - 1 - behind;
-            ends = tiling.period.unbounded_shl(first_end);
-        }
-        let is_idle = columns_left == 0 || (group + 1) * width > THREADS;
-        let count = if is_idle { 0 } else { rows.saturating_sub(first_row).min(run as u32) };
-        let own = Self {
+        let (in_chain, short_len) =
+            (u64::from(part) * u64::from(tiling.height), len.min(FAR) as u32);
+        let ended =
+            if tiling.lines > 1 && part > 0 { in_chain as u32 / short_len.max(1) } else { 0 };
+        let above = in_chain - u64::from(ended * short_len);
+        let rows = Rows { above, first_len: (len - above).min(FAR) as u32, len: short_len };
+        let (line, behind) = rows.locate(group * run as u32);
+        let mut own = Self {
             run,
             group,
             column,
-            tile_start: (outer * len + above) * inner + first_column,
-            tile_len: rows * width,
-            results_start: outer * inner + first_column + u64::from(column),
-            lines: if is_idle { 0 } else { lines },
-            count,
+            is_idle: columns_left == 0 || (group + 1) * width > THREADS,
+            rows,
+            height: (lines * len).saturating_sub(in_chain).min(tiling.height.into()) as u32,
+            tile_start: (outer * len + in_chain) * inner + first_column,
+            results_start: (outer + u64::from(ended)) * inner + first_column + u64::from(column),
+            line,
             behind,
-            above,
-            first_end,
-            ends: ends & !(!0 << count),
+            first_end: if line == 0 { rows.first_len } else { rows.len } - 1 - behind,
+            ends: 0,
         };
+        own.ends = tiling.period.unbounded_shl(own.first_end) & !(!0 << own.count());
         (own, look_back)
+    }
+
+    /// The items of the run.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        if self.is_idle {
+            0
+        } else {
+            self.height.saturating_sub(self.first_row()).min(self.run as u32)
+        }
+    }
+
+    /// Whether no item ends a line.
+    #[inline(always)]
+    pub fn is_unbroken(&self) -> bool {
+        self.ends == 0
     }
 
     /// The row of the tile at which it starts.
     #[inline(always)]
     pub fn first_row(&self) -> u32 {
         self.group * self.run as u32
-    }
-
-    #[inline(always)]
-    pub fn has(&self, item: u32) -> bool {
-        item < self.count
     }
 
     /// Tells whether an item ends a line. Each loop asks for this anew, or LLVM would keep all the
@@ -169,7 +207,7 @@ impl Run {
             self.walk(tiling, items, |item, place| run[item] = place.read());
             return run;
         }
-        self.sweep(items, |row, place| run[row] = place.read());
+        self.sweep(tiling, items, (0, self.run), |row, place| run[row] = place.read());
         for row in 0..self.run {
             stage.at(thread_idx_x()).at(row as u32 * THREADS).write(run[row]);
         }
@@ -193,12 +231,16 @@ impl Run {
         if !tiling.is_staged() {
             return self.walk(tiling, items, |item, place| place.write(run[item]));
         }
-        if self.lines > 0 {
+        if !self.is_idle {
             self.walk_stage(tiling, stage, |item, place| place.write(run[item]));
         }
         block.sync();
-        let staged = stage.at(opaque(thread_idx_x()));
-        self.sweep(items, |row, place| place.write(staged.at(row as u32 * THREADS).read()));
+        // Each store of a warp keeps to the cache lines of the output.
+        let skew = items.at(self.tile_start).address() as u32 / size_of::<T>() as u32 % WARP_SIZE;
+        let staged = stage.at(opaque(thread_idx_x().wrapping_sub(skew)));
+        self.sweep(tiling, items, (skew, self.run + 1), |row, place| {
+            place.write(staged.at(row as u32 * THREADS).read())
+        });
     }
 
     /// Visits each item of the run where it lies in global memory.
@@ -212,7 +254,7 @@ impl Run {
         let Tiling { len, inner, .. } = *tiling;
         let first = self.tile_start + u64::from(self.first_row()) * inner + u64::from(self.column);
         let mut walk_by = |step: &dyn Fn(usize) -> u64| {
-            let (mut place, count) = (items.at(first).cast::<u8>(), opaque(self.count));
+            let (mut place, count) = (items.at(first).cast::<u8>(), opaque(self.count()));
             for item in 0..self.run {
                 if (item as u32) < count {
                     visit(item, place.cast());
@@ -236,23 +278,30 @@ impl Run {
         stage: Shared<T>,
         mut visit: impl FnMut(usize, Shared<T>),
     ) {
-        let first = if self.lines > 0 { self.first_row() * tiling.width + self.column } else { 0 };
+        let first = if self.is_idle { 0 } else { self.first_row() * tiling.width + self.column };
         let (first, step) = (stage.at(opaque(first)), opaque(tiling.width));
         for item in 0..self.run {
             visit(item, first.at(item as u32 * step));
         }
     }
 
-    /// Visits this thread's share of a staged tile, when threads take turns.
+    /// Visits this thread's share of a staged tile, when threads take so many turns, starting `skew`
+    /// items before it.
     #[inline(always)]
-    fn sweep<T>(&self, items: Global<T>, mut visit: impl FnMut(usize, Global<T>)) {
-        let items = items.at(self.tile_start + u64::from(thread_idx_x()));
-        let left = opaque(self.tile_len.saturating_sub(thread_idx_x()));
-        for row in 0..self.run {
-            if let offset = row as u32 * THREADS
-                && offset < left
-            {
-                visit(row, items.at(offset.into()));
+    fn sweep<T>(
+        &self,
+        tiling: &Tiling,
+        items: Global<T>,
+        (skew, turns): (u32, usize),
+        mut visit: impl FnMut(usize, Global<T>),
+    ) {
+        let first = thread_idx_x() as i32 - skew as i32;
+        let items = items.at(self.tile_start.wrapping_add_signed(first.into()));
+        let left = opaque((self.height * tiling.width).wrapping_sub(first as u32)) as i32;
+        for turn in 0..turns {
+            let offset = turn as u32 * THREADS;
+            if (offset as i32) < left && (turn > 0 || first >= 0) {
+                visit(turn, items.at(offset.into()));
             }
         }
     }

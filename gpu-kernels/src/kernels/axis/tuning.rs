@@ -2,8 +2,10 @@
 
 /// Threads in a block.
 pub const THREADS: u32 = 256;
-/// Blocks that must fit a multiprocessor.
-pub const BLOCKS: u32 = 4;
+/// Blocks of a scan that must fit a multiprocessor. Four spill, and take a third longer.
+pub const SCAN_BLOCKS: u32 = 3;
+/// Blocks of a reduction that must.
+pub const REDUCE_BLOCKS: u32 = 4;
 /// The most items of a thread.
 pub const MAX_RUN: usize = 33;
 /// Rows with fewer columns than this pass through shared memory.

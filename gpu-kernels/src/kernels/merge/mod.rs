@@ -6,7 +6,7 @@ pub mod tuning;
 
 use bytemuck::{Pod, Zeroable};
 
-use self::tuning::{BLOCKS, MAX_RUN, SPLIT_THREADS, THREADS, run, tile_len};
+use self::tuning::{BLOCKS, MAX_RUN, SHARE_MARGIN, SPLIT_THREADS, THREADS, run, tile_len};
 use super::key::{Key, Recoding};
 use super::permute::{Pieces, with_piece};
 use crate::Block;
@@ -46,10 +46,11 @@ pub const fn shared_bytes(key_bytes: usize) -> usize {
         * if key_bytes < size_of::<u16>() { size_of::<u16>() } else { key_bytes }
 }
 
-/// How many of the first `diagonal` items of a merge are of its first input.
+/// How many of the first `diagonal` items of a merge are of its first input, which is known to lie
+/// between two extremes.
 macro_rules! merge_path {
-    ($diagonal:expr, $lens:expr, $first:expr, $second:expr) => {{
-        let (mut low, mut high) = ($diagonal.saturating_sub($lens[1]), $diagonal.min($lens[0]));
+    ($diagonal:expr, $extremes:expr, $first:expr, $second:expr) => {{
+        let (mut low, mut high) = $extremes;
         while low < high {
             no_unroll();
             let middle = low + (high - low) / 2;
@@ -72,7 +73,21 @@ pub unsafe fn split<K: Key>(params: Params) {
         let key = |keys: Global<()>| {
             move |at: u64| keys.cast::<K>().at(at).read().encode(params.recoding)
         };
-        let split = merge_path!(diagonal, params.lens, key(params.keys[0]), key(params.keys[1]));
+        let (first, second, [len, other_len]) =
+            (key(params.keys[0]), key(params.keys[1]), params.lens);
+        let (mut low, mut high) = (diagonal.saturating_sub(other_len), diagonal.min(len));
+        // Inputs that are spread alike split near their share, so the first probes go either side of it.
+        let share = (diagonal as f32 * (len as f32 / (len + other_len) as f32)) as u64;
+        if low + SHARE_MARGIN <= share && share + SHARE_MARGIN < high {
+            let probes = [share - SHARE_MARGIN, share + SHARE_MARGIN];
+            let keys = probes.map(|probe| (first(probe), second(diagonal - 1 - probe)));
+            (low, high) = match keys.map(|keys| keys.0 <= keys.1) {
+                [false, _] => (low, probes[0]),
+                [true, false] => (probes[0] + 1, probes[1]),
+                [true, true] => (probes[1] + 1, high),
+            };
+        }
+        let split = merge_path!(diagonal, (low, high), first, second);
         params.splits.at(tile).write(split);
     }
 }
@@ -137,7 +152,12 @@ pub unsafe fn merge<K: Key>(params: Params) {
     let (mut left, mut right, mut from_second) = (0, 0, 0);
     if first < parts.len() {
         let second = staged.at(of_first);
-        left = merge_path!(first, parts.lens, |at| staged.at(at).read(), |at| second.at(at).read());
+        left = merge_path!(
+            first,
+            (first.saturating_sub(parts.lens[1]), first.min(of_first)),
+            |at| staged.at(at).read(),
+            |at| second.at(at).read()
+        );
         right = of_first + first - left;
         from_second = merge_run(staged, [left, right], [of_first, parts.len()], &mut keys);
     }

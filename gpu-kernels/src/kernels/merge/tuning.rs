@@ -9,6 +9,9 @@ pub const MAX_RUN: usize = 27;
 /// Threads in a block that finds where tiles start.
 pub const SPLIT_THREADS: u32 = 64;
 
+/// How far from its proportional share a split is first sought.
+pub const SHARE_MARGIN: u64 = 1 << 13;
+
 /// Items that a thread merges. An odd number has no bank conflicts.
 pub const fn run(key_bytes: usize) -> usize {
     if key_bytes > 4 { 13 } else { MAX_RUN }

@@ -30,6 +30,13 @@ impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
     }
 }
 
+/// [`scan_tiny`](super::tiny::scan_tiny) with the same.
+pub struct TinyScan<M, C>(PhantomData<(M, C)>);
+
+impl<M: Monoid, C: Conversion<M::Item>> Entry for TinyScan<M, C> {
+    type Arguments = <Scan<M, C> as Entry>::Arguments;
+}
+
 /// [`reduce::reduce_segments`] with a monoid and a conversion.
 pub struct Reduce<M, C>(PhantomData<(M, C)>);
 
@@ -66,6 +73,23 @@ macro_rules! __define_segments {
     };
     ($name:expr, Scan<$monoid:ty, $conversion:ty>) => {
         $crate::__define_segments!($name, Scan<$monoid, $conversion>, scan::scan_segments);
+    };
+    ($name:expr, TinyScan<$monoid:ty, $conversion:ty>) => {
+        const _: () = {
+            use $crate::__private::conversion::Conversion;
+            use $crate::__private::segments::{entry::TinyScan, scan::Params, tiny::scan_tiny};
+
+            type Item = <$monoid as $crate::Monoid>::Item;
+            type Input = <$conversion as Conversion<Item>>::Input;
+            type Output = <$conversion as Conversion<Item>>::Output;
+            $crate::__entry_point!(
+                $name,
+                TinyScan<$monoid, $conversion>,
+                |params: Params<Input, Output>, nothing: Output, conversion: $conversion| {
+                    scan_tiny::<$monoid, _>(params, nothing, conversion)
+                }
+            );
+        };
     };
     ($name:expr, Reduce<$monoid:ty, $conversion:ty>) => {
         $crate::__define_segments!($name, Reduce<$monoid, $conversion>, reduce::reduce_segments);

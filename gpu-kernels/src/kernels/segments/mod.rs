@@ -7,6 +7,7 @@ mod offsets;
 pub mod reduce;
 pub mod scan;
 pub mod split;
+pub mod tiny;
 pub mod tuning;
 
 use core::marker::PhantomData;

@@ -21,6 +21,7 @@ use super::lines::{Lines, class_of};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
+use crate::intrinsics::warp::warp_id;
 use crate::{Block, unrolled};
 
 /// The arguments of [`sort`].
@@ -75,7 +76,7 @@ pub unsafe fn sort<K: Key>(params: Params) {
     let varying = block.reduce::<AnyBits<K::Word>>(varying.word()).widen();
 
     let wanted = if k == 0 { lines.len } else { lines.len.min(k + 1) };
-    slots.sort(varying, if params.tries_top_digit != 0 { wanted as u32 } else { 0 });
+    slots.sort(varying, (lines.len, if params.tries_top_digit != 0 { wanted as u32 } else { 0 }));
 
     let table = Table::write(slots.words.cast(), tile, lines, k);
     block.sync();
@@ -111,10 +112,11 @@ impl<K: Key> Slots<K> {
         Self { block, bits, words, origins, keys: origins.at(len).cast() }
     }
 
-    /// Finds the origins, by the bits that are `varying`. Unless `wanted` is 0, the top digit may
+    /// Finds the origins, by the bits that are `varying`, in lines of at most `len` items. Unless `wanted` is 0, the top digit may
     /// do if it tells so many items of each line apart.
     #[inline(always)]
-    unsafe fn sort(self, varying: u64, wanted: u32) {
+    unsafe fn sort(self, varying: u64, (len, wanted): (u64, u32)) {
+        let is_padding = u64::from((warp_id() << WARP_BITS) & !(!0 << self.bits)) >= len;
         let slot_bits = self.bits.max(RUN_BITS);
         let (digit_bits, slot_mask) = (u32::BITS - slot_bits, !(!0 << slot_bits));
         let lowest = varying.trailing_zeros() % u64::BITS;
@@ -136,7 +138,7 @@ impl<K: Key> Slots<K> {
             for item in 0..RUN {
                 run[item] = run[item].wrapping_mul(scale) + position + item as u32;
             }
-            network::sort(self.block, &mut run, self.bits, self.words);
+            network::sort(self.block, &mut run, (self.bits, is_padding), self.words);
             if is_trial && sync_threads_or(self.has_tie(&run, slot_mask, wanted)) {
                 (shift, is_trial) = (lowest, false);
                 run = own_digits(shift);

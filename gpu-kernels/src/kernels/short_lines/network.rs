@@ -4,9 +4,11 @@
 //! Every comparison is between two registers: shared memory turns the tile so that the bits of a
 //! slot which the next steps pair are those that count a thread's registers.
 
+use core::ops::Range;
+
 use super::tuning::{RUN, RUN_BITS};
 use crate::Block;
-use crate::intrinsics::bits::{multiply_high, opaque};
+use crate::intrinsics::bits::{multiply_add, multiply_high, opaque};
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::thread::{block_dim_x, no_unroll, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
@@ -29,24 +31,37 @@ pub fn unpadded(place: u32) -> u32 {
     place - multiply_high(place, u32::MAX / (RUN as u32 + 1) + 1)
 }
 
-/// Sorts each line of `1 << bits` slots. Threads have consecutive runs, before and after.
+/// Sorts each line of `1 << bits` slots. Threads have consecutive runs, before and after. A warp that
+/// `is_padding`, in a line of several, gives its words up for the greatest.
 ///
 /// # Safety
 /// The whole block calls this, and may use a [`padded`] word of `exchange` for each slot.
 #[inline(always)]
-pub unsafe fn sort(block: Block, run: &mut Run, bits: u32, exchange: Shared<u32>) {
+pub unsafe fn sort(
+    block: Block,
+    run: &mut Run,
+    (bits, is_padding): (u32, bool),
+    exchange: Shared<u32>,
+) {
     // A stretch that must fall is sorted as its complement.
     let falls = |level: u32| level < bits && thread_idx_x() >> (level - RUN_BITS) & 1 != 0;
-    if bits > RUN_BITS {
-        complement_if(falls(RUN_BITS), run);
+    let mut level = if is_padding { WARP_BITS } else { RUN_BITS };
+    if is_padding {
+        *run = [if falls(level) { 0 } else { u32::MAX }; RUN];
+    } else {
+        if bits > RUN_BITS {
+            complement_if(falls(level), run);
+        }
+        sort_own(run, bits);
     }
-    sort_own(run, bits);
+    // All ones, in a form that ptxas cannot fold away.
+    let minus_one = block.warp().ballot(true);
 
     let by_thread = (exchange.at(padded(thread_idx_x() << RUN_BITS)), 1);
     let by_warp = (exchange.at(padded(warp_id() << WARP_BITS) + lane_id()), padded(WARP_SIZE));
-    let mut level = RUN_BITS + 1;
-    while level <= bits {
+    while level < bits {
         no_unroll();
+        level += opaque(1);
         complement_if(falls(level - 1) != falls(level), run);
         write(by_thread, run);
         if level > WARP_BITS {
@@ -55,19 +70,18 @@ pub unsafe fn sort(block: Block, run: &mut Run, bits: u32, exchange: Shared<u32>
             let thread_bits = block_dim_x().trailing_zeros();
             block.sync();
             *run = read(by_block());
-            merge_steps(run, WARP_BITS - thread_bits, level - thread_bits);
+            merge_steps(run, WARP_BITS - thread_bits..level - thread_bits, order_by_sum(minus_one));
             write(by_block(), run);
             block.sync();
         } else {
             block.warp().sync();
         }
         *run = read(by_warp);
-        merge_steps(run, 0, level - RUN_BITS);
+        merge_steps(run, 0..level - RUN_BITS, order_by_sum(minus_one));
         write(by_warp, run);
         block.warp().sync();
         *run = read(by_thread);
-        merge_steps(run, 0, RUN_BITS);
-        level += opaque(1);
+        merge_steps(run, 0..RUN_BITS, order);
     }
 }
 
@@ -92,11 +106,11 @@ fn sort_own(run: &mut Run, bits: u32) {
     }
 }
 
-/// The steps of a bitonic merge that pair registers by the bits from `lowest` up to `end`.
+/// The steps of a bitonic merge that pair registers by these `bits`.
 #[inline(always)]
-fn merge_steps(run: &mut Run, lowest: u32, end: u32) {
+fn merge_steps(run: &mut Run, bits: Range<u32>, order: impl Fn(&mut Run, [usize; 2])) {
     for bit in (0..RUN_BITS).rev() {
-        if lowest <= bit && bit < end {
+        if bits.contains(&bit) {
             for low in 0..RUN {
                 if low >> bit & 1 == 0 {
                     order(run, [low, low | 1 << bit]);
@@ -109,6 +123,18 @@ fn merge_steps(run: &mut Run, lowest: u32, end: u32) {
 #[inline(always)]
 fn order(run: &mut Run, [low, high]: [usize; 2]) {
     (run[low], run[high]) = (run[low].min(run[high]), run[low].max(run[high]));
+}
+
+/// [`order`], with the greater word as the sum less the lesser. Those are multiply-adds, which take
+/// work from the logic unit.
+#[inline(always)]
+fn order_by_sum(minus_one: u32) -> impl Fn(&mut Run, [usize; 2]) {
+    let one = opaque(minus_one.wrapping_neg());
+    move |run, [low, high]| {
+        let sum = multiply_add(run[low], one, run[high]);
+        run[low] = run[low].min(run[high]);
+        run[high] = multiply_add(run[low], minus_one, sum);
+    }
 }
 
 /// As a multiply-add it runs beside the logic unit, which the comparisons keep full.

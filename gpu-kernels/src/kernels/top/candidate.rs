@@ -26,8 +26,8 @@ pub trait Candidate:
     /// Padding, which meets no bound.
     const NONE: Self;
 
-    /// That of the item `step` places after `index`. The sum does not pass a multiple of 2^32.
-    fn new<K: Key>(key: K, index: u64, step: u32) -> Self;
+    /// That of the item at `index`.
+    fn new<K: Key>(key: K, index: u64) -> Self;
     /// Its key and its index.
     fn split<K: Key>(self) -> (K, u64);
     /// The bits below and at its highest one.
@@ -49,10 +49,9 @@ macro_rules! candidate {
             const NONE: Self = Self::MAX;
 
             #[inline(always)]
-            fn new<K: Key>(key: K, index: u64, step: u32) -> Self {
-                let low = (index as u32).wrapping_add(step);
-                let high = Self::from(index >> 32 << 32) & Self::MAX >> K::BITS;
-                Self::from(key.widen()) << (Self::BITS - K::BITS) | high | Self::from(low)
+            fn new<K: Key>(key: K, index: u64) -> Self {
+                Self::from(key.widen()) << (Self::BITS - K::BITS)
+                    | Self::from(index) & Self::MAX.unbounded_shr(K::BITS)
             }
 
             #[inline(always)]

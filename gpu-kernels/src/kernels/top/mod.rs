@@ -1,7 +1,7 @@
 //! The first k items of each long line in a stable sort, at about the speed of reading them.
 //!
-//! A block takes a bound from a sample of its line, and keeps the items that meet it. It then selects
-//! exactly k of those, and sorts them. Each [`candidate`] carries its index, so ties need no care and
+//! A block takes a bound from a sample of its line, and keeps the items that meet it. It then ranks
+//! the best k of those. Each [`candidate`] carries its index, so ties need no care and
 //! the order of the input does not matter. If too few meet the bound, or too many, the block goes
 //! through the line again and tightens the bound as it goes.
 //!
@@ -23,7 +23,7 @@ use sampling::Sampling;
 use source::Source;
 use staged::{Head, Stage};
 
-use self::tuning::{MAX_THREADS, MIN_THREADS};
+use self::tuning::MAX_THREADS;
 use super::indices::Indices;
 use super::key::{Key, Recoding};
 use super::lines::Lines;
@@ -79,41 +79,50 @@ pub unsafe fn pick<K: Key, E: Candidate>(params: Params) {
         if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
             source = stage.source::<K>(source, k);
         }
-        gather_best(pool, params.room, source, k, params.seed + line.flat_start);
-        block.sort_shared_by((pool.candidates, k), E::cmp);
+        let held = gather(pool, params.room, source, k, params.seed + line.flat_start);
 
-        let (first, mut rank) = (line.results_start(params.k.into(), lines.inner), thread_idx_x());
-        while rank < k {
-            no_unroll();
-            let (key, index) = pool.candidates.at(rank).read().split::<K>();
-            let at = first + u64::from(rank) * lines.inner;
+        let first = line.results_start(params.k.into(), lines.inner);
+        let put = |rank: u32, candidate: E| {
+            let ((key, index), at) =
+                (candidate.split::<K>(), first + u64::from(rank) * lines.inner);
             if !params.best.is_null() {
                 params.best.cast().at(at).write(key.decode(params.recoding));
             }
             if !params.indices.start.is_null() {
                 params.indices.write(at, index);
             }
-            rank += block_dim_x();
+        };
+        if !pool.try_rank(held, k, put) {
+            pool.keep_best(held, k);
+            block.sort_shared_by((pool.candidates, k), E::cmp);
+            let mut rank = thread_idx_x();
+            while rank < k {
+                no_unroll();
+                put(rank, pool.candidates.at(rank).read());
+                rank += block_dim_x();
+            }
         }
         place += u64::from(grid_dim_x());
     }
 }
 
-/// Leaves the best `k` candidates at the front of the pool.
+/// Puts candidates in the pool that include the best `k`, and returns how many.
 ///
 /// # Safety
 /// The whole block calls this with the same arguments, and the source has so many.
 #[inline(always)]
-unsafe fn gather_best<K: Key, E: Candidate>(
+unsafe fn gather<K: Key, E: Candidate>(
     pool: Pool<E>,
     room: u32,
     source: Source<K, E>,
     k: u32,
     seed: u64,
-) {
+) -> u32 {
     let fits = source.len <= room.into();
-    let sampling = Sampling::new(source.len, k, room.into(), [MIN_THREADS, room]).filter(|_| !fits);
-    let mut bound = sampling.map_or(E::ANY, |sampling| pool.sample(source, sampling, seed));
+    let sampling =
+        Sampling::new(source.len, k, room.into(), [block_dim_x(), room]).filter(|_| !fits);
+    let mut bound =
+        sampling.map_or(E::ANY, |sampling| pool.sample(source, (sampling, false), seed));
     let (mut is_guess, mut start, mut held) = (sampling.is_some(), 0, 0);
     while start < source.len {
         no_unroll();
@@ -122,8 +131,9 @@ unsafe fn gather_best<K: Key, E: Candidate>(
         (start, held) = (end, pool.add(source, start..end, bound, held));
         if is_guess && !(k..=room).contains(&held) {
             (bound, is_guess, start, held) = (E::ANY, false, 0, 0);
-        } else if held > k && (start == source.len || held > (k + room) / 2) {
+        } else if start < source.len && held > (k + room) / 2 {
             (bound, held) = (pool.keep_best(held, k), k);
         }
     }
+    held
 }

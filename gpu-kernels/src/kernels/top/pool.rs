@@ -6,17 +6,18 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::candidate::{Candidate, Extremes};
 use super::sampling::Sampling;
 use super::source::Source;
-use super::tuning::{BINS, SAMPLE_BATCH};
+use super::tuning::{BINS, CHUNK, MAX_BIN, SAMPLE_BATCH};
 use crate::intrinsics::memory::{Shared, dynamic_shared_mem};
-use crate::intrinsics::thread::{block_dim_x, no_unroll, thread_idx_x};
+use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
 use crate::intrinsics::warp::{FULL_MASK, lane_id};
 use crate::kernels::key::Key;
 use crate::kernels::sample;
-use crate::{Block, Sum, static_shared};
+use crate::{Block, Sum, static_shared, unrolled};
 
-/// The shared memory of a block: its bins, and `room` candidates.
-pub const fn shared_bytes(threads: u32, room: u32, candidate_bytes: usize) -> usize {
-    threads as usize * size_of::<[u32; BINS]>() + room as usize * candidate_bytes
+/// The shared memory of a block: its bins, `room` candidates, and as many as it takes to rank `k`.
+pub const fn shared_bytes(threads: u32, [room, k]: [u32; 2], candidate_bytes: usize) -> usize {
+    let ranked = if k == 0 { 0 } else { k + MAX_BIN };
+    threads as usize * size_of::<[u32; BINS]>() + (room + ranked) as usize * candidate_bytes
 }
 
 /// The whole block calls each method with the same arguments, and each ends behind a barrier.
@@ -38,19 +39,28 @@ impl<E: Candidate> Pool<E> {
     }
 
     /// Draws one candidate from each of so many equal strata, and returns the bound that they give.
+    /// Each is the best of a chunk if the keys `are_chunked`.
     #[inline(always)]
-    pub unsafe fn sample<K: Key>(self, source: Source<K, E>, sampling: Sampling, seed: u64) -> E {
-        let Sampling { samples, rank } = sampling;
+    pub unsafe fn sample<K: Key>(
+        self,
+        source: Source<K, E>,
+        (Sampling { samples, rank }, are_chunked): (Sampling, bool),
+        seed: u64,
+    ) -> E {
         let edge = |number: u32| (source.len * u64::from(number)) >> samples.trailing_zeros();
+        // A chunk must not reach into another stratum.
+        let margin = if are_chunked { CHUNK as u64 - 1 } else { 0 };
         let mut first = thread_idx_x();
         while first < samples {
             no_unroll();
             let number = |step: usize| first + step as u32 * block_dim_x();
-            let drawn = source.read::<SAMPLE_BATCH>(core::array::from_fn(|step| {
+            let indices: [u64; SAMPLE_BATCH] = unrolled::array(|step| {
                 let number = number(step).min(samples - 1);
-                edge(number)
-                    + sample::below(edge(number + 1) - edge(number), seed + u64::from(number))
-            }));
+                let len = edge(number + 1) - edge(number) - 2 * margin;
+                edge(number) + margin + sample::below(len, seed + u64::from(number))
+            });
+            let drawn =
+                if are_chunked { source.read_chunks(indices) } else { source.read(indices) };
             for step in 0..SAMPLE_BATCH {
                 if number(step) < samples {
                     self.candidates.at(number(step)).write(drawn[step]);
@@ -116,27 +126,58 @@ impl<E: Candidate> Pool<E> {
         bound
     }
 
-    /// A bound that exactly `k` of the first `held` meet. Each round counts those that are still in
-    /// doubt, in bins between their extremes.
+    /// Calls `put` with the rank of each of the best `k` of those that are `held`, by a counting sort
+    /// into bins. Returns false, having done nothing, if one of their bins is crowded.
+    #[inline(always)]
+    pub unsafe fn try_rank(self, held: u32, k: u32, put: impl Fn(u32, E)) -> bool {
+        let (binning, counts, mut start) = self.count_in_bins(held, [E::FIRST, E::ANY]);
+        let (mut starts, mut is_crowded, last) = ([0; BINS], false, static_shared!(last: [u32; 2]));
+        for bin in 0..BINS {
+            (starts[bin], start) = (start, start + counts[bin]);
+            is_crowded |= starts[bin] < k && counts[bin] > MAX_BIN;
+            if starts[bin] < k && k <= start {
+                last.write([thread_idx_x() * BINS as u32 + bin as u32, start]);
+            }
+        }
+        self.bins.at(thread_idx_x()).write_vector(starts);
+        if sync_threads_or(is_crowded) {
+            return false;
+        }
+
+        let ([last_bin, len], binned) = (last.read(), self.candidates.at(self.room));
+        let cursor = |bin: u32| self.bins.cast::<u32>().at(bin);
+        self.for_each(held, binning.extremes_of(0..last_bin + 1), |candidate| {
+            binned
+                .at(cursor(binning.bin(candidate)).atomic().fetch_add(1, Relaxed))
+                .write(candidate);
+        });
+        self.block.sync();
+        let mut place = thread_idx_x();
+        while place < len {
+            no_unroll();
+            // Each cursor has moved to the end of its bin, which is the start of the next.
+            let (candidate, bin) = (binned.at(place).read(), binning.bin(binned.at(place).read()));
+            let first = if bin == 0 { 0 } else { cursor(bin - 1).read() };
+            let better =
+                (first..cursor(bin).read()).filter(|&other| binned.at(other).read() < candidate);
+            if let rank = first + better.count() as u32
+                && rank < k
+            {
+                put(rank, candidate);
+            }
+            place += block_dim_x();
+        }
+        self.block.sync();
+        true
+    }
+
+    /// A bound that exactly `k` of the first `held` meet. Each round counts those still in doubt.
     #[inline(always)]
     unsafe fn bound_of_best(self, held: u32, mut k: u32) -> E {
-        let (own_bins, found) = (self.bins.at(thread_idx_x()), static_shared!(found: [u32; 3]));
-        let bin_bits = block_dim_x().trailing_zeros() + BINS.ilog2();
-        let [mut least, mut greatest] = [E::FIRST, E::ANY];
+        let (found, mut extremes) = (static_shared!(found: [u32; 3]), [E::FIRST, E::ANY]);
         loop {
             no_unroll();
-            let mut own = [E::NONE, E::FIRST];
-            self.for_each(held, [least, greatest], |it| own = [own[0].min(it), own[1].max(it)]);
-            own_bins.write_vector([0; BINS]);
-            [least, greatest] = self.block.reduce::<Extremes<E>>(own);
-            let shift = (greatest - least).bit_len().saturating_sub(bin_bits);
-            self.for_each(held, [least, greatest], |candidate| {
-                self.bins.cast::<u32>().at(((candidate - least) >> shift).low()).increment();
-            });
-            self.block.sync();
-
-            let counts = own_bins.read_vector();
-            let mut before = self.block.scan::<Sum<u32>>(counts.iter().sum()).prefix;
+            let (binning, counts, mut before) = self.count_in_bins(held, extremes);
             for bin in 0..BINS {
                 if before < k && k <= before + counts[bin] {
                     found.write([thread_idx_x() * BINS as u32 + bin as u32, before, counts[bin]]);
@@ -145,13 +186,31 @@ impl<E: Candidate> Pool<E> {
             }
             self.block.sync();
             let [bin, before, count] = found.read();
-            least = least + (E::from(bin) << shift);
-            greatest = least + (greatest - least).min(!(E::NONE << shift));
-            k -= before;
+            (extremes, k) = (binning.extremes_of(bin..bin + 1), k - before);
             if k == count {
-                return greatest;
+                return extremes[1];
             }
         }
+    }
+
+    /// Spreads the candidates between two `extremes` over the bins. Returns how, this thread's counts,
+    /// and the sum of those before them.
+    #[inline(always)]
+    unsafe fn count_in_bins(self, held: u32, extremes: [E; 2]) -> (Binning<E>, [u32; BINS], u32) {
+        let (own_bins, mut own) = (self.bins.at(thread_idx_x()), [E::NONE, E::FIRST]);
+        self.for_each(held, extremes, |it| own = [own[0].min(it), own[1].max(it)]);
+        own_bins.write_vector([0; BINS]);
+        let [least, greatest] = self.block.reduce::<Extremes<E>>(own);
+        let bin_bits = block_dim_x().trailing_zeros() + BINS.ilog2();
+        let binning = Binning {
+            least,
+            greatest,
+            shift: (greatest - least).bit_len().saturating_sub(bin_bits),
+        };
+        self.for_each(held, extremes, |it| self.bins.cast::<u32>().at(binning.bin(it)).increment());
+        self.block.sync();
+        let counts = own_bins.read_vector();
+        (binning, counts, self.block.scan::<Sum<u32>>(counts.iter().sum()).prefix)
     }
 
     /// Visits this thread's share of the candidates from one extreme to the other, both included.
@@ -165,5 +224,28 @@ impl<E: Candidate> Pool<E> {
             }
             index += block_dim_x();
         }
+    }
+}
+
+/// Equal bins from the least of some candidates to the greatest.
+#[derive(Clone, Copy)]
+struct Binning<E> {
+    least: E,
+    greatest: E,
+    shift: u32,
+}
+
+impl<E: Candidate> Binning<E> {
+    #[inline(always)]
+    fn bin(self, candidate: E) -> u32 {
+        ((candidate - self.least) >> self.shift).low()
+    }
+
+    /// The least and the greatest candidate that some `bins` could have. The last is not empty.
+    #[inline(always)]
+    fn extremes_of(self, bins: Range<u32>) -> [E; 2] {
+        let [first, last] =
+            [bins.start, bins.end - 1].map(|bin| self.least + (E::from(bin) << self.shift));
+        [first, last + (self.greatest - last).min(!(E::NONE << self.shift))]
     }
 }

@@ -4,17 +4,17 @@ use core::ops::Range;
 
 use super::Params;
 use super::candidate::Candidate;
-use super::tuning::THREAD_BYTES;
+use super::tuning::{CHUNK, LOOSE_BATCH, ROWS};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, LINE_BYTES};
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id, warp_id};
 use crate::kernels::key::{Key, Recoding};
 use crate::kernels::lines::Line;
-use crate::{Block, Sum};
+use crate::{Block, Sum, unrolled};
 
-/// The most candidates that a thread holds.
-const MAX_ROWS: usize = THREAD_BYTES / size_of::<u64>();
+/// The items that a warp looks at together.
+const TILE: u64 = ROWS as u64 * WARP_SIZE as u64;
 
 #[derive(Clone, Copy)]
 pub struct Source<K, E> {
@@ -27,9 +27,6 @@ pub struct Source<K, E> {
 }
 
 impl<K: Key, E: Candidate> Source<K, E> {
-    const ROWS: usize = THREAD_BYTES / size_of::<E>();
-    const TILE: u64 = Self::ROWS as u64 * WARP_SIZE as u64;
-
     #[inline(always)]
     pub fn of_line(params: &Params, line: Line) -> Self {
         let (keys, stride) = (params.keys.cast().at(line.start), params.lines.inner);
@@ -46,10 +43,28 @@ impl<K: Key, E: Candidate> Source<K, E> {
     #[inline(always)]
     pub unsafe fn read<const N: usize>(self, indices: [u64; N]) -> [E; N] {
         if !self.kept.is_null() {
-            return indices.map(|index| self.kept.at(index).read());
+            return unrolled::map(indices, |index| self.kept.at(index).read());
         }
-        let numbers = indices.map(|index| self.keys.at(index * self.stride).read());
-        core::array::from_fn(|at| E::new(numbers[at].encode(self.recoding), indices[at], 0))
+        let numbers = unrolled::map(indices, |index| self.keys.at(index * self.stride).read());
+        unrolled::array(|at| E::new(numbers[at].encode(self.recoding), indices[at]))
+    }
+
+    /// For each of the `indices`, the best of the aligned `CHUNK` keys that it is among.
+    ///
+    /// # Safety
+    /// The keys are contiguous, and each chunk lies within them.
+    #[inline(always)]
+    pub unsafe fn read_chunks<const N: usize>(self, indices: [u64; N]) -> [E; N] {
+        let skew = self.keys.address() / size_of::<K>() as u64;
+        let firsts = unrolled::map(indices, |index| index - (index + skew) % CHUNK as u64);
+        let chunks =
+            unrolled::map(firsts, |first| self.keys.at(first).cast::<[K; CHUNK]>().read_vector());
+        unrolled::array(|at| {
+            let candidate = |item: usize| {
+                E::new(chunks[at][item].encode(self.recoding), firsts[at] + item as u64)
+            };
+            (1..CHUNK).fold(candidate(0), |best, item| best.min(candidate(item)))
+        })
     }
 
     /// Passes on the candidates in `range` that meet `bound`, in no order. For those of a warp's
@@ -66,81 +81,70 @@ impl<K: Key, E: Candidate> Source<K, E> {
         (room, reserve): (u32, impl Fn(u32) -> u32),
         put: impl Fn(u32, E),
     ) {
-        let (warp, step) = (block.warp(), u64::from(block.warps()) * Self::TILE);
-        // Tiles start at multiples of their length, and so never straddle one of 2^32.
-        let mut start = range.start - range.start % Self::TILE + u64::from(warp_id()) * Self::TILE;
+        let (warp, step) = (block.warp(), u64::from(block.warps()) * TILE);
+        let mut start = range.start + u64::from(warp_id()) * TILE;
         while start < range.end {
             no_unroll();
-            let tile = self.load(start, &range, step);
+            let (first, mut rows) =
+                (start + u64::from(lane_id()), self.meeting(start..range.end, bound, step));
             start += step;
-            let meeting = opaque(
-                (0..Self::ROWS).fold(0, |rows, row| rows | u32::from(tile[row] <= bound) << row),
-            );
-            if warp.ballot(meeting != 0) == 0 {
+            if warp.ballot(rows != 0) == 0 {
                 continue;
             }
-            let scanned = warp.scan::<Sum<u32>>(meeting.count_ones());
-            let first = warp.shuffle(if lane_id() == 0 { reserve(scanned.total) } else { 0 }, 0);
-            if first + scanned.total > room {
+            let scanned = warp.scan::<Sum<u32>>(rows.count_ones());
+            let reserved = warp.shuffle(if lane_id() == 0 { reserve(scanned.total) } else { 0 }, 0);
+            if reserved + scanned.total > room {
                 return;
             }
-            let mut place = first + scanned.prefix;
-            for row in 0..Self::ROWS {
-                if meeting >> row & 1 != 0 {
-                    put(place, tile[row]);
-                    place += 1;
-                }
+            // They are few, and come from the cache again.
+            let mut place = reserved + scanned.prefix;
+            while rows != 0 {
+                no_unroll();
+                let [candidate] = self.read([first + u64::from(rows.trailing_zeros() * WARP_SIZE)]);
+                put(place, candidate);
+                (place, rows) = (place + 1, rows & (rows - 1));
             }
         }
     }
 
-    /// The warp's tile at `start`, padded outside `range`. It prefetches the one `ahead`.
+    /// A bit for each row of the tile at the start of `range` in which this lane's item meets `bound`.
+    /// It prefetches the tile that is so far `ahead`.
     #[inline(always)]
-    unsafe fn load(self, start: u64, range: &Range<u64>, ahead: u64) -> [E; MAX_ROWS] {
-        let (first, offset) = (start + u64::from(lane_id()), |row: usize| row as u32 * WARP_SIZE);
-        let candidate =
-            |number: K, row: usize| E::new(number.encode(self.recoding), first, offset(row));
-        let (mut numbers, mut tile) = ([K::FIRST; MAX_ROWS], [E::NONE; MAX_ROWS]);
-        let is_whole = range.start <= start && start + Self::TILE <= range.end;
-        if is_whole && self.stride == 1 && self.kept.is_null() {
-            for row in 0..Self::ROWS {
-                numbers[row] = self.keys.at(first).at(offset(row).into()).read();
-            }
+    unsafe fn meeting(self, range: Range<u64>, bound: E, ahead: u64) -> u32 {
+        let (first, offset) =
+            (range.start + u64::from(lane_id()), |row: usize| row as u32 * WARP_SIZE);
+        // Unless the bound's own item is in the tile, the key alone decides.
+        let (limit, index) = bound.split::<K>();
+        let (takes_ties, takes_no_ties) = (range.start + TILE - 1 <= index, index < range.start);
+        let is_plain = range.start + TILE <= range.end && self.stride == 1 && self.kept.is_null();
+        if is_plain && (takes_ties || takes_no_ties) {
+            let numbers: [K; ROWS] =
+                unrolled::array(|row| self.keys.at(first).at(offset(row).into()).read());
             let next = u64::from(lane_id() * LINE_BYTES) / size_of::<K>() as u64;
-            if next < Self::TILE && start + ahead + next < range.end {
-                self.keys.at(start + ahead + next).prefetch();
+            if next < TILE && range.start + ahead + next < range.end {
+                self.keys.at(range.start + ahead + next).prefetch();
             }
-            for row in 0..Self::ROWS {
-                tile[row] = candidate(numbers[row], row);
-            }
-            return tile;
+            let last = limit.minus(K::narrow(takes_no_ties.into()));
+            let rows =
+                (0..ROWS).fold(0, |rows, row| match numbers[row].encode(self.recoding) <= last {
+                    true => opaque(rows | 1 << row),
+                    false => rows,
+                });
+            return if takes_no_ties && limit == K::FIRST { 0 } else { rows };
         }
 
-        let [from, to] =
-            [range.start, range.end].map(|end| end.saturating_sub(first).min(Self::TILE) as u32);
-        let inside =
-            !u32::MAX.unbounded_shl(to.div_ceil(WARP_SIZE)) & u32::MAX << from.div_ceil(WARP_SIZE);
-        let is_inside = |row: usize| opaque(inside & 1 << row) != 0;
-        if !self.kept.is_null() {
-            let kept = self.kept.at(first).opaque();
-            for row in 0..Self::ROWS {
-                if is_inside(row) {
-                    tile[row] = kept.at(offset(row).into()).read();
-                }
+        let (mut rows, mut row) = (0, 0);
+        while row < ROWS as u32 && range.start + u64::from(row * WARP_SIZE) < range.end {
+            no_unroll();
+            let index = |step: usize| first + u64::from(row * WARP_SIZE + offset(step));
+            let batch =
+                self.read::<LOOSE_BATCH>(unrolled::array(|step| index(step).min(range.end - 1)));
+            for step in 0..LOOSE_BATCH {
+                rows |= u32::from(batch[step] <= bound && index(step) < range.end)
+                    << (row + step as u32);
             }
-            return tile;
+            row += opaque(LOOSE_BATCH as u32);
         }
-        let mut key = self.keys.at(first * self.stride);
-        for row in 0..Self::ROWS {
-            key = key.opaque();
-            if is_inside(row) {
-                numbers[row] = key.read();
-            }
-            key = key.at(u64::from(WARP_SIZE) * self.stride);
-        }
-        for row in 0..Self::ROWS {
-            tile[row] = if is_inside(row) { candidate(numbers[row], row) } else { E::NONE };
-        }
-        tile
+        rows
     }
 }

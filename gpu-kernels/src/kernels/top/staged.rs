@@ -10,7 +10,7 @@ use super::pool::Pool;
 use super::sampling::{Sampling, root};
 use super::source::Source;
 use super::tuning::{
-    CANDIDATE_SHARE_BITS, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS, STAGED_BITS,
+    CANDIDATE_SHARE_BITS, CHUNK, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS, STAGED_BITS,
     STAGED_SAMPLE_FACTOR,
 };
 use crate::Block;
@@ -44,7 +44,8 @@ pub(super) struct Stage<E> {
     head: Global<Head>,
     candidates: Global<E>,
     room: u32,
-    sampling: Sampling,
+    /// And whether it is of chunks.
+    sampling: (Sampling, bool),
 }
 
 impl<E: Candidate> Stage<E> {
@@ -57,12 +58,16 @@ impl<E: Candidate> Stage<E> {
         let shift = room_shift(size_of::<K>(), size_of::<E>());
         let room = (line.len >> shift).min(MAX_ROOM);
         let wanted = (root(STAGED_SAMPLE_FACTOR * line.len as f32) as u32).min(params.most_samples);
-        let least = 1 << wanted.max(1).ilog2();
+        let samples = [1 << wanted.max(1).ilog2(), params.most_samples];
+        // A chunk is that many times as likely to have one of the best, and may be as good as one key.
+        let chunked = Sampling::new(line.len, params.k * CHUNK as u32, room, samples)
+            .filter(|_| params.lines.inner == 1);
+        let sampling = chunked.or_else(|| Sampling::new(line.len, params.k, room, samples))?;
         Some(Self {
             head: params.heads.at(line.flat_start >> STAGED_BITS),
             candidates: params.candidates.cast().at(line.flat_start >> shift),
             room: room as u32,
-            sampling: Sampling::new(line.len, params.k, room, [least, params.most_samples])?,
+            sampling: (sampling, chunked.is_some()),
         })
     }
 

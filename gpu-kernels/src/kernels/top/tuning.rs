@@ -37,8 +37,14 @@ pub const BINS: usize = 4;
 pub const STATIC_SHARED_BYTES: usize = 1536;
 /// Keys that a thread draws at once.
 pub const SAMPLE_BATCH: usize = 4;
-/// Bytes of candidates that a thread holds while it filters.
-pub const THREAD_BYTES: usize = 128;
+/// Keys that a thread filters at once.
+pub const ROWS: usize = 16;
+/// The same if they are not contiguous, or are candidates already.
+pub const LOOSE_BATCH: usize = 8;
+/// A sample for the grid takes the best of so many neighbours, which cost it no more memory than one.
+pub const CHUNK: usize = 8;
+/// The best are ranked by comparison within their bins, unless one has more than this.
+pub const MAX_BIN: u32 = 256;
 
 /// Threads in a block of the grid's filter.
 pub const FILTER_THREADS: u32 = 256;

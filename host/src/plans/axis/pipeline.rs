@@ -44,8 +44,10 @@ impl Pipeline {
         let (tiling, tiles) =
             tiling::choose(axis, run, MAX_RESULT_BYTES.checked_div(kept).unwrap_or(usize::MAX));
         Error::check_limit("this axis", axis.items(), MAX_TILES * (axis.items() / tiles) as u64)?;
+        let most = tiling.lines * u64::from(tiling.folds);
         let stage = if tiling.is_staged() { THREADS as usize * run * staged } else { 0 };
-        let lines = tiling.height as usize / axis.line_len() * tiling.width as usize;
+        let lines = (tiling.height as usize).div_ceil(axis.line_len()).min(most as usize)
+            * tiling.width as usize;
         let launch = Launch::linear(tiles as u32, THREADS)
             .with_shared_bytes(carry_bytes(carried) + stage + lines * kept);
         let words = match tiling.parts {

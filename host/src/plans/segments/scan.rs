@@ -7,7 +7,7 @@ use bytemuck::{Pod, must_cast};
 use warpwise_emulator::Launch;
 use warpwise_kernels::__private::segments::entry::Split;
 use warpwise_kernels::__private::segments::tuning::{
-    SPLIT_BLOCKS, THREADS, UNSPLIT_OFFSETS, UNSPLIT_TILES,
+    SPLIT_BLOCKS, THREADS, TINY_MAX_THREADS, TINY_OFFSETS, TINY_RUN, UNSPLIT_OFFSETS, UNSPLIT_TILES,
 };
 use warpwise_kernels::__private::segments::{scan, split};
 use warpwise_kernels::__private::{Global, WARP_SIZE};
@@ -62,7 +62,9 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
         let capacity = Capacity { items: capacity, segments };
         let (regions, splits) = Self::regions(capacity)?;
         shipped::<Split>().load(scratch.device())?;
-        operator.segment_kernels().scan.load(scratch.device())?;
+        let kernels = operator.segment_kernels();
+        kernels.scan.load(scratch.device())?;
+        kernels.tiny_scan.map_or(Ok(()), |tiny| tiny.load(scratch.device()))?;
         let workspace = Workspace::new(scratch, regions)?;
         Ok(Self { operator, capacity, workspace, splits, items: PhantomData })
     }
@@ -120,10 +122,10 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
         input.extent.check_apart_or_same(output.extent)?;
 
         let tile_len = tile_len::<Item<T, O>>();
-        let (scan, recipe) = (self.operator.segment_kernels().scan, self.operator.recipe());
+        let (kernels, recipe) = (self.operator.segment_kernels(), self.operator.recipe());
         let is_split = count > UNSPLIT_OFFSETS
             || len > UNSPLIT_TILES * tile_len
-            || scan.is_version_1(workspace.stream().device())?;
+            || kernels.scan.is_version_1(workspace.stream().device())?;
         let tiles = (len + if is_split { count } else { 0 }).div_ceil(tile_len).max(1);
         let split = split::Params {
             segments,
@@ -142,17 +144,19 @@ impl<T: Pod, O: SegmentedOperator<T>> SegmentedScan<T, O> {
             .div_ceil(THREADS as usize)
             .min(workspace.stream().device().info().multiprocessors * SPLIT_BLOCKS as usize);
         let shape = |blocks: usize| Launch::linear(blocks as u32, THREADS);
+        let arguments = (params, must_cast(recipe.nothing), recipe.conversion);
+        let tiny_threads = len.div_ceil(TINY_RUN).max(count.div_ceil(TINY_OFFSETS)).max(1);
+        let tiny = kernels.tiny_scan.filter(|_| tiny_threads <= TINY_MAX_THREADS as usize);
         // SAFETY: the operands were checked, and the scratch covers the capacity. The offsets are
         // checked before they are used.
         workspace.queue(|stream| unsafe {
-            if is_split {
+            if let Some(tiny) = tiny {
+                let threads = (tiny_threads as u32).next_multiple_of(WARP_SIZE);
+                return tiny.launch(stream, Launch::linear(1, threads), arguments);
+            } else if is_split {
                 shipped::<Split>().launch(stream, shape(split_blocks), (split,))?;
             }
-            scan.launch(
-                stream,
-                shape(tiles),
-                (params, must_cast(recipe.nothing), recipe.conversion),
-            )
+            kernels.scan.launch(stream, shape(tiles), arguments)
         })?;
         workspace.check_unless_deferred()
     }

@@ -138,14 +138,15 @@ struct Shapes<'a> {
 }
 
 impl Shapes<'_> {
-    fn most_room(&self) -> u32 {
+    /// Beside what it takes to rank `k`.
+    fn most_room(&self, k: u32) -> u32 {
         let free = self.device.shared_bytes_per_block
             - STATIC_SHARED_BYTES
-            - pool::shared_bytes(MAX_THREADS, 0, 0);
+            - pool::shared_bytes(MAX_THREADS, [0, k], self.candidate_bytes);
         (free.min(MAX_ROOM_BYTES) / self.candidate_bytes) as u32
     }
 
-    fn with_pool(&self, blocks: u64, threads: u32, room: u32) -> Launch {
+    fn with_pool(&self, blocks: u64, threads: u32, room: [u32; 2]) -> Launch {
         Launch::linear(blocks.min(i32::MAX as u64) as u32, threads)
             .with_shared_bytes(pool::shared_bytes(threads, room, self.candidate_bytes))
     }
@@ -156,8 +157,11 @@ impl Shapes<'_> {
         if !lines.are_even() {
             let (threads, most) =
                 (MAX_THREADS / 2, (lines.len >> (LONG_CLASS - 1)).min(lines.count).max(1));
-            let room = UNEVEN_ROOM.min(self.most_room());
-            return (self.with_pool(most.min(resident / u64::from(threads)), threads, room), room);
+            let room = UNEVEN_ROOM.min(self.most_room(k));
+            return (
+                self.with_pool(most.min(resident / u64::from(threads)), threads, [room, k]),
+                room,
+            );
         }
         let suits = |room: u32| match Sampling::new(lines.len, k, room.into(), [MIN_THREADS, room])
         {
@@ -168,22 +172,22 @@ impl Shapes<'_> {
             }),
         };
         let mut room = MIN_ROOM.max(2 * k.next_power_of_two());
-        while u64::from(room) < lines.len && room < self.most_room() && !suits(room) {
+        while u64::from(room) < lines.len && room < self.most_room(k) && !suits(room) {
             room *= 2;
         }
-        let room = room.min(self.most_room());
+        let room = room.min(self.most_room(k));
         let wanted = (resident / lines.count)
             .min(lines.len / MIN_ITEMS_PER_THREAD)
             .max((room / ROOM_PER_THREAD).into());
         let threads = 1 << wanted.clamp(MIN_THREADS.into(), MAX_THREADS.into()).ilog2();
-        (self.with_pool(lines.count, threads, room), room)
+        (self.with_pool(lines.count, threads, [room, k]), room)
     }
 
     /// Also returns the most samples.
     fn sample(&self, items: usize) -> (Launch, u32) {
-        let samples = 1 << MAX_SAMPLES.min(self.most_room()).ilog2();
+        let samples = 1 << MAX_SAMPLES.min(self.most_room(0)).ilog2();
         let blocks = (items >> STAGED_BITS).min(self.device.multiprocessors);
-        (self.with_pool(blocks as u64, MAX_THREADS, samples), samples)
+        (self.with_pool(blocks as u64, MAX_THREADS, [samples, 0]), samples)
     }
 
     /// Also returns the span.
