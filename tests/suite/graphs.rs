@@ -5,7 +5,8 @@ use std::ptr::null_mut;
 use cust::context::Context;
 use cust::sys::{self, CUresult, CUstreamCaptureMode};
 use warpwise::{
-    Binning, Histogram, Order, Reduce, Scan, Scratch, SegmentedReduce, Sort, Stream, Sum,
+    Axis, AxisReduce, AxisScan, AxisSort, AxisTopK, Binning, Histogram, Kth, Order, Reduce, Scan,
+    Scratch, SegmentedReduce, Sort, Stream, Sum,
 };
 
 use crate::reference::{Item, folds};
@@ -108,5 +109,41 @@ fn captured_binning_and_segments_replay_on_new_input() {
         assert_front(&sums, &expected, "sums");
         assert_front(&counts, &expected, "counts");
         assert_eq!((binning.check(), reduce.check()), (Ok(()), Ok(())));
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn captured_work_on_rows_replays_on_new_input() {
+    let (stream, count, len) = (&crate::devices::gpu(), 3, 300_000);
+    let (rows, mut items) = (Axis::rows(count, len).unwrap(), poisoned(stream, count * len));
+    let [mut least, mut sums, mut median] = [count, count, 1].map(|len| poisoned(stream, len));
+    let (mut top, mut kth) =
+        (AxisTopK::<_, u32>::new(stream, rows, 1).unwrap(), Kth::new(stream, len).unwrap());
+    let (mut sort, mut scan) =
+        (AxisSort::new(stream, rows).unwrap(), AxisScan::new(stream, Sum, rows).unwrap());
+    let mut reduce = AxisReduce::new(stream, Sum, rows).unwrap();
+    let replay = capture(stream, || {
+        top.values(&items, &mut least, Order::Ascending).unwrap();
+        kth.run(items.slice(..len).unwrap(), &[len / 2], &mut median).unwrap();
+        reduce.run(&items, &mut sums).unwrap();
+        sort.run_in_place(&mut items, Order::Ascending).unwrap();
+        scan.inclusive_in_place(&mut items).unwrap();
+    });
+    for shift in [0, 20, 0] {
+        let mut keys = random(count * len, |rng| u32::summand(rng) >> shift);
+        items.as_slice_mut().copy_from_host(&keys).unwrap();
+        replay();
+        keys.chunks_mut(len).for_each(<[u32]>::sort_unstable);
+        let scans: Vec<_> =
+            keys.chunks(len).flat_map(|row| folds(row, 0, u32::plus).split_off(1)).collect();
+        assert_front(&items, &scans, shift);
+        assert_front(&least, &keys.iter().copied().step_by(len).collect::<Vec<_>>(), shift);
+        assert_front(
+            &sums,
+            &scans[len - 1..].iter().copied().step_by(len).collect::<Vec<_>>(),
+            shift,
+        );
+        assert_front(&median, &[keys[len / 2]], shift);
     }
 }

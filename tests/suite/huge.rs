@@ -2,9 +2,13 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use warpwise::{Buffer, Max, Order, Reduce, Scan, Sort, Stream, Sum, WideningSum};
+use warpwise::{
+    ArgReduce, Axis, AxisReduce, AxisScan, AxisSort, AxisTopK, Buffer, FlagIndices, Gather, Kth,
+    Max, Order, Reduce, Scan, Search, SegmentedSort, Sort, Stream, Sum, TopK, WideningSum,
+};
 
 use crate::devices::gpu;
+use crate::support::{poisoned, upload};
 
 const CHUNK: usize = 1 << 24;
 
@@ -14,7 +18,7 @@ fn whole_card() -> MutexGuard<'static, ()> {
     CARD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn set(buffer: &mut Buffer<u32>, index: usize, value: u32) {
+fn set<T: bytemuck::Pod>(buffer: &mut Buffer<T>, index: usize, value: T) {
     buffer.slice_mut(index..=index).unwrap().copy_from_host(&[value]).unwrap();
 }
 
@@ -80,4 +84,67 @@ fn sort_either_side_of_2_to_the_30_and_31() {
 #[ignore = "needs a GPU with 40 GB"]
 fn sort_at_and_past_2_to_the_32() {
     [1 << 32, (1 << 32) + 1].into_iter().for_each(check_sort);
+}
+
+#[test]
+#[ignore = "needs a GPU with 40 GB"]
+fn indices_past_2_to_the_32() {
+    let (_card, stream, len) = (whole_card(), &gpu(), (1 << 32) + 9);
+    let (mut items, last) = (Buffer::zeroed(stream, len).unwrap(), len as u64 - 1);
+    set(&mut items, 5, 1u32);
+    set(&mut items, len - 1, 2);
+    let (mut indices, mut found) = (poisoned::<u64>(stream, 3), poisoned(stream, 3));
+    TopK::new(stream, len, 3).unwrap().indices(&items, &mut indices, Order::Descending).unwrap();
+    assert_eq!(indices.to_vec().unwrap(), [last, 5, 0]);
+    Gather::new(stream).unwrap().run(&items, &indices, &mut found).unwrap();
+    assert_eq!(found.to_vec().unwrap(), [2, 1, 0]);
+    Kth::new(stream, len).unwrap().run(&items, &[len - 3, len - 2, len - 1], &mut found).unwrap();
+    assert_eq!(found.to_vec().unwrap(), [0, 1, 2]);
+
+    let mut index = poisoned::<u64>(stream, 1);
+    ArgReduce::new(stream, Axis::rows(1, len).unwrap())
+        .unwrap()
+        .argmax(&items, &mut index)
+        .unwrap();
+    assert_eq!(index.to_vec().unwrap(), [last]);
+    set(&mut items, 5, 0);
+    Search::new(stream, len)
+        .unwrap()
+        .upper_bound(&items, &found, &mut indices, Order::Ascending)
+        .unwrap();
+    assert_eq!(indices.to_vec().unwrap(), [last, last, last + 1]);
+    assert!(FlagIndices::<u32>::new(stream, len).is_err());
+}
+
+#[test]
+#[ignore = "needs a GPU with 40 GB"]
+fn rows_times_length_past_2_to_the_32() {
+    let (_card, stream) = (whole_card(), &gpu());
+    for row_len in [1000, 100_000] {
+        let count = (1 << 32) / row_len + 2;
+        let (rows, start) = (Axis::rows(count, row_len).unwrap(), (count - 1) * row_len);
+        let mut items = Buffer::<u16>::zeroed(stream, rows.items()).unwrap();
+        let end = |items: &Buffer<u16>| items.slice(items.len() - 2..).unwrap().to_vec().unwrap();
+        set(&mut items, start + 7, 3);
+
+        let (mut indices, mut sums) = (poisoned::<u32>(stream, count), poisoned(stream, count));
+        AxisTopK::new(stream, rows, 1)
+            .unwrap()
+            .indices(&items, &mut indices, Order::Descending)
+            .unwrap();
+        assert_eq!(indices.slice(count - 2..).unwrap().to_vec().unwrap(), [0, 7]);
+        AxisReduce::new(stream, Sum, rows).unwrap().run(&items, &mut sums).unwrap();
+        assert_eq!(end(&sums), [0, 3]);
+        AxisSort::new(stream, rows).unwrap().run_in_place(&mut items, Order::Ascending).unwrap();
+        assert_eq!(end(&items), [0, 3]);
+
+        let offsets = upload(stream, &[start, start + row_len].map(|offset| offset as u64));
+        SegmentedSort::new(stream, items.len(), 1)
+            .unwrap()
+            .run_in_place(&mut items, &offsets, Order::Descending)
+            .unwrap();
+        assert_eq!(end(&items), [0, 0]);
+        AxisScan::new(stream, Sum, rows).unwrap().inclusive_in_place(&mut items).unwrap();
+        assert_eq!(end(&items), [3, 3]);
+    }
 }

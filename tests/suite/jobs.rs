@@ -1,9 +1,11 @@
 //! One job for every plan, in a form that lets a test do the same to all of them.
 
 use warpwise::{
-    Argsort, Binning, Buffer, Comparison, Device, Histogram, Order, Reduce, ReduceByKey, Result,
-    RunLengths, Scan, Scratch, SegmentedReduce, SegmentedScan, Select, SelectFlagged, Slice, Sort,
-    SortPairs, Stream, Sum, Unique,
+    ArgReduce, Argsort, Axis, AxisArgsort, AxisReduce, AxisScan, AxisSort, AxisSortPairs, AxisTopK,
+    Binning, Buffer, Comparison, Device, FlagIndices, Gather, Histogram, Kth, Merge, Order, Reduce,
+    ReduceByKey, Result, RunLengths, Scan, Scatter, Scratch, Search, SegmentedArgsort,
+    SegmentedReduce, SegmentedScan, SegmentedSort, SegmentedSortPairs, SegmentedTopK, Select,
+    SelectFlagged, Slice, Sort, SortPairs, Stream, Sum, TopK, Unique,
 };
 
 use crate::reference::{self, Item, folds};
@@ -14,6 +16,8 @@ pub const LEN: usize = 40_000;
 /// Items are below this, so that they are also cells and bins, and some are equal to the next.
 const BOUND: u32 = 50;
 const SEGMENT: usize = 10_000;
+const SEGMENTS: usize = LEN / SEGMENT;
+const K: usize = 9;
 
 /// A plan, and its call on [`LEN`] items.
 pub type Call = Box<dyn FnMut(&Stream, Slice<'_, u32>) -> Result<Vec<u32>>>;
@@ -65,6 +69,23 @@ fn offsets(stream: &Stream) -> Buffer<u32> {
     upload(stream, &(0..=LEN as u32).step_by(SEGMENT).collect::<Vec<_>>())
 }
 
+fn iota(stream: &Stream) -> Buffer<u32> {
+    upload(stream, &(0..LEN as u32).collect::<Vec<_>>())
+}
+
+/// The same lines as the segments.
+fn rows() -> Axis {
+    Axis::rows(SEGMENTS, SEGMENT).unwrap()
+}
+
+fn of_rows(items: &[u32], of: fn(&[u32]) -> Vec<u32>) -> Vec<u32> {
+    items.chunks(SEGMENT).flat_map(of).collect()
+}
+
+fn best(items: &[u32]) -> Vec<u32> {
+    order(items)[..K].to_vec()
+}
+
 fn sums(items: &[u32]) -> Vec<u32> {
     folds(items, 0, u32::plus).split_off(1)
 }
@@ -82,6 +103,10 @@ fn of_runs(items: &[u32], of: fn(&[u32]) -> u32) -> Vec<u32> {
 }
 
 pub fn all() -> Vec<Job> {
+    [on_arrays(), on_lines(), glue()].into_iter().flatten().collect()
+}
+
+fn on_arrays() -> Vec<Job> {
     vec![
         job!(
             Reduce<u32, Sum>, new_in(Sum, LEN), (LEN),
@@ -105,8 +130,7 @@ pub fn all() -> Vec<Job> {
         job!(
             SortPairs<u32, u32>, new_in(LEN), (LEN),
             |plan, stream, input, output| {
-                let indices = upload(stream, &(0..LEN as u32).collect::<Vec<_>>());
-                plan.run(input, &indices, &mut poisoned(stream, LEN), &mut output, Order::Ascending)?;
+                plan.run(input, &iota(stream), &mut poisoned(stream, LEN), &mut output, Order::Ascending)?;
                 LEN
             },
             order
@@ -171,7 +195,7 @@ pub fn all() -> Vec<Job> {
             |items| of_runs(items, |run| run.iter().sum())
         ),
         job!(
-            SegmentedScan<u32, Sum>, new_in(Sum, LEN, LEN / SEGMENT), (LEN, LEN / SEGMENT),
+            SegmentedScan<u32, Sum>, new_in(Sum, LEN, SEGMENTS), (LEN, SEGMENTS),
             |plan, stream, input, output| {
                 plan.inclusive(input, &offsets(stream), &mut output)?;
                 LEN
@@ -179,10 +203,10 @@ pub fn all() -> Vec<Job> {
             |items| items.chunks(SEGMENT).flat_map(sums).collect()
         ),
         job!(
-            SegmentedReduce<u32, Sum>, new_in(Sum, LEN, LEN / SEGMENT), (LEN, LEN / SEGMENT),
+            SegmentedReduce<u32, Sum>, new_in(Sum, LEN, SEGMENTS), (LEN, SEGMENTS),
             |plan, stream, input, output| {
-                plan.run(input, &offsets(stream), output.slice_mut(..LEN / SEGMENT)?)?;
-                LEN / SEGMENT
+                plan.run(input, &offsets(stream), output.slice_mut(..SEGMENTS)?)?;
+                SEGMENTS
             },
             |items| items.chunks(SEGMENT).map(|segment| segment.iter().sum()).collect()
         ),
@@ -201,6 +225,178 @@ pub fn all() -> Vec<Job> {
                 let low = items.iter().filter(|&&item| item < BOUND / 2).count();
                 vec![low as u32, (LEN - low) as u32]
             }
+        ),
+    ]
+}
+
+fn on_lines() -> Vec<Job> {
+    vec![
+        job!(
+            TopK<u32, u32>, new_in(LEN, K), (LEN, K),
+            |plan, stream, input, output| {
+                plan.indices(input, output.slice_mut(..K)?, Order::Ascending)?;
+                K
+            },
+            best
+        ),
+        job!(
+            AxisTopK<u32, u32>, new_in(rows(), K), (rows(), K),
+            |plan, stream, input, output| {
+                plan.indices(input, output.slice_mut(..SEGMENTS * K)?, Order::Ascending)?;
+                SEGMENTS * K
+            },
+            |items| of_rows(items, best)
+        ),
+        job!(
+            SegmentedTopK<u32, u32>, new_in(LEN, SEGMENTS, K), (LEN, SEGMENTS, K),
+            |plan, stream, input, output| {
+                let front = output.slice_mut(..SEGMENTS * K)?;
+                plan.indices(input, &offsets(stream), front, Order::Ascending)?;
+                SEGMENTS * K
+            },
+            |items| of_rows(items, best)
+        ),
+        job!(
+            Kth<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, &[LEN / 3], output.slice_mut(..1)?)?;
+                1
+            },
+            |items| vec![sorted(items)[LEN / 3]]
+        ),
+        job!(
+            AxisSort<u32>,
+            new_in(rows()),
+            (rows()),
+            |plan, stream, input, output| {
+                plan.run(input, &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, sorted)
+        ),
+        job!(
+            AxisSortPairs<u32, u32>, new_in(rows()), (rows()),
+            |plan, stream, input, output| {
+                plan.run(input, input, &mut poisoned(stream, LEN), &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, sorted)
+        ),
+        job!(
+            AxisArgsort<u32, u32>, new_in(rows()), (rows()),
+            |plan, stream, input, output| {
+                plan.run(input, &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, order)
+        ),
+        job!(
+            SegmentedSort<u32>,
+            new_in(LEN, SEGMENTS),
+            (LEN, SEGMENTS),
+            |plan, stream, input, output| {
+                plan.run(input, &offsets(stream), &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, sorted)
+        ),
+        job!(
+            SegmentedSortPairs<u32, u32>, new_in(LEN, SEGMENTS), (LEN, SEGMENTS),
+            |plan, stream, input, output| {
+                let mut keys = poisoned(stream, LEN);
+                plan.run(input, input, &offsets(stream), &mut keys, &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, sorted)
+        ),
+        job!(
+            SegmentedArgsort<u32, u32>, new_in(LEN, SEGMENTS), (LEN, SEGMENTS),
+            |plan, stream, input, output| {
+                plan.run(input, &offsets(stream), &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| of_rows(items, order)
+        ),
+        job!(
+            AxisScan<u32, Sum>, new_in(Sum, rows()), (rows()),
+            |plan, stream, input, output| {
+                plan.inclusive(input, &mut output)?;
+                LEN
+            },
+            |items| of_rows(items, sums)
+        ),
+        job!(
+            AxisReduce<u32, Sum>, new_in(Sum, rows()), (rows()),
+            |plan, stream, input, output| {
+                plan.run(input, output.slice_mut(..SEGMENTS)?)?;
+                SEGMENTS
+            },
+            |items| of_rows(items, |row| vec![row.iter().sum()])
+        ),
+        job!(
+            ArgReduce<u32, u32>, new_in(rows()), (rows()),
+            |plan, stream, input, output| {
+                plan.argmin(input, output.slice_mut(..SEGMENTS)?)?;
+                SEGMENTS
+            },
+            |items| of_rows(items, |row| vec![order(row)[0]])
+        ),
+    ]
+}
+
+fn glue() -> Vec<Job> {
+    vec![
+        job!(
+            Search<u32, u32>, new_in(LEN), (LEN),
+            |plan, stream, input, output| {
+                plan.lower_bound(&iota(stream), input, &mut output, Order::Ascending)?;
+                LEN
+            },
+            <[u32]>::to_vec
+        ),
+        job!(
+            Merge<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| {
+                let keys = iota(stream);
+                let inputs = [input.slice(..1)?, keys.slice(1..)?];
+                plan.run(inputs, &mut output, Order::Ascending)?;
+                LEN
+            },
+            |items| sorted(&(1..LEN as u32).chain([items[0]]).collect::<Vec<_>>())
+        ),
+        job!(
+            Gather<u32>,
+            new_in(),
+            (),
+            |plan, stream, input, output| {
+                plan.run(&iota(stream), input, &mut output)?;
+                LEN
+            },
+            <[u32]>::to_vec
+        ),
+        job!(
+            Scatter<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, input, output| {
+                plan.run(input, &iota(stream), &mut output)?;
+                LEN
+            },
+            <[u32]>::to_vec
+        ),
+        job!(
+            FlagIndices<u32>,
+            new_in(LEN),
+            (LEN),
+            |plan, stream, _input, output| {
+                plan.run(&upload(stream, &[1, 0].repeat(LEN / 2)), &mut output)?;
+                plan.count()?
+            },
+            |_| (0..LEN as u32).step_by(2).collect()
         ),
     ]
 }

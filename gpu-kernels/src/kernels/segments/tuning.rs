@@ -20,9 +20,9 @@ pub const UNSPLIT_TILES: usize = 132;
 /// The most threads in the one block of a tiny segmented scan.
 pub const TINY_MAX_THREADS: u32 = 1024;
 /// The items of each.
-pub const TINY_RUN: usize = 4;
+pub const TINY_RUN: usize = 8;
 /// And its offsets.
-pub const TINY_OFFSETS: usize = 2;
+pub const TINY_OFFSETS: usize = 4;
 /// The most blocks of the split on each multiprocessor.
 pub const SPLIT_BLOCKS: u32 = 8;
 

@@ -20,7 +20,7 @@ pub const fn shared_bytes(threads: u32, [room, k]: [u32; 2], candidate_bytes: us
     threads as usize * size_of::<[u32; BINS]>() + (room + ranked) as usize * candidate_bytes
 }
 
-/// The whole block calls each method with the same arguments, and each ends behind a barrier.
+/// The whole block calls each method with the same arguments.
 #[derive(Clone, Copy)]
 pub(super) struct Pool<E> {
     block: Block,
@@ -98,6 +98,7 @@ impl<E: Candidate> Pool<E> {
     }
 
     /// Moves the best `k` of those that are `held` to the front, and returns a bound that only they meet.
+    /// A barrier must come before they are read.
     #[inline(always)]
     pub unsafe fn keep_best(self, held: u32, k: u32) -> E {
         let (counter, warp) = (static_shared!(kept: u32), self.block.warp());
@@ -122,7 +123,6 @@ impl<E: Candidate> Pool<E> {
             }
             first += block_dim_x();
         }
-        self.block.sync();
         bound
     }
 

@@ -13,3 +13,5 @@ mod one_call;
 
 pub use one_call::{axis_top_k, segmented_top_k, top_k};
 pub use plan::{AxisTopK, SegmentedTopK, TopK};
+#[cfg(test)]
+pub use small::SEED;

@@ -1,0 +1,146 @@
+//! The kernels that work on each line of an array: sorts, top-k, ranks, scans and reductions.
+
+use warpwise_kernels::__private::conversion::Unchanged;
+use warpwise_kernels::__private::{axis, lines, nth, short_lines, top};
+
+use super::{BARRIERS, SumU32, code, hash, items, scrambled, survivors, survivors_of};
+use crate::tests::misleading::misleading;
+use crate::{
+    ArgReduce, Axis, AxisReduce, AxisScan, AxisSortPairs, AxisTopK, Buffer, Kth, Order, Result,
+    SegmentedSort, SegmentedTopK, Stream, Sum,
+};
+
+#[test]
+fn classify_segments() {
+    let survivors = survivors(code::<lines::entry::Classify>(), 1, |stream| {
+        let (mut plan, mut keys) =
+            (SegmentedSort::new(stream, 15_250, 5000)?, scrambled(stream, 15_250)?);
+        plan.defer_checks(true);
+        let good =
+            items(stream, 5001, |index| index / 4 * 5 + if index < 2500 { 0 } else { 9000 })?;
+        [good, scrambled(stream, 5001)?]
+            .iter()
+            .try_for_each(|offsets| plan.run_in_place(&mut keys, offsets, Order::Ascending))
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+#[test]
+fn short_lines() {
+    let survivors = survivors(code::<short_lines::entry::Sort<u32>>(), 1, |stream| {
+        for (shape, bits) in [([3, 3000], 0x0300_0003), ([100, 90], !0)] {
+            let mut keys = items(stream, 9000, |index| hash(index) & bits)?;
+            AxisSortPairs::new(stream, Axis::new(&shape, 1)?)?.run_in_place(
+                &mut keys,
+                &mut scrambled(stream, 9000)?,
+                Order::Ascending,
+            )?;
+        }
+        let (rows, mut wide) = (Axis::rows(3, 3000)?, Buffer::<u64>::zeroed(stream, 9000)?);
+        AxisSortPairs::new(stream, rows)?.run_in_place(
+            &mut scrambled(stream, 9000)?,
+            &mut wide,
+            Order::Ascending,
+        )
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+fn top_k(stream: &Stream, keys: &[u32], k: u32) -> Result<()> {
+    let mut plan = AxisTopK::<_, u32>::new(stream, Axis::rows(1, keys.len())?, k as usize)?;
+    plan.values(&Buffer::from_slice(stream, keys)?, &mut scrambled(stream, k)?, Order::Ascending)
+}
+
+fn top_k_by_the_grid(stream: &Stream) -> Result<()> {
+    top_k(
+        stream,
+        &(0..1 << top::tuning::STAGED_BITS).map(|index| hash(index) % 999).collect::<Vec<_>>(),
+        50,
+    )
+}
+
+#[test]
+fn top_sample() {
+    assert_eq!(survivors(code::<top::entry::Sample<u32, u64>>(), 1, top_k_by_the_grid), [""; 0]);
+}
+
+#[test]
+fn top_filter() {
+    assert_eq!(survivors(code::<top::entry::Filter<u32, u64>>(), 1, top_k_by_the_grid), [""; 0]);
+}
+
+#[test]
+fn top_pick() {
+    let survivors = survivors(code::<top::entry::Pick<u32, u64>>(), 1, |stream| {
+        // Blocks go on from line to line, and in some lines one key leaves the rest to crowd a bin.
+        let keys = items(stream, 35_000, |index| match index {
+            14_000.. => hash(index),
+            _ => u32::from(index % 7000 > 0) << 30,
+        })?;
+        SegmentedTopK::<_, u32>::new(stream, keys.len(), 5, 300)?.values(
+            &keys,
+            &items(stream, 6, |line| line * 7000)?,
+            &mut scrambled(stream, 1500)?,
+            Order::Ascending,
+        )?;
+        top_k(stream, &misleading(20_000, 1024, false, true), 200)
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+#[test]
+fn nth() {
+    let survivors = survivors(code::<nth::entry::Pass<u32>>(), 2, |stream| {
+        let mut plan = Kth::new(stream, 40_000)?;
+        plan.run(&items(stream, 40_000, hash)?, &[7, 20_000, 39_000], &mut scrambled(stream, 3)?)
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+/// Staged and direct, in lines that go on from tile to tile, and in whole ones.
+const CHAINS: [[usize; 3]; 3] = [[1, 6000, 3], [1, 300, 60], [20, 300, 3]];
+
+#[test]
+fn axis_scan() {
+    let survivors = survivors(code::<axis::entry::Scan<SumU32, Unchanged>>(), 4, |stream| {
+        // These end with the last child of a node, and after it.
+        CHAINS.iter().chain(&[[1, 1050, 64], [1, 1200, 64]]).try_for_each(|shape| {
+            let axis = Axis::new(shape, 1)?;
+            AxisScan::new(stream, Sum, axis)?
+                .inclusive_in_place(&mut scrambled(stream, axis.items() as u32)?)
+        })
+    });
+    // The test of the plain scan reaches the same retagging.
+    let others: Vec<_> = survivors.iter().filter(|it| !it.contains(".cas.")).collect();
+    assert_eq!((survivors.len(), others), (3, vec![]));
+}
+
+/// Their orderings are those of the scan.
+#[test]
+fn the_barriers_of_reductions_along_an_axis() {
+    let of_sums = survivors_of(
+        BARRIERS,
+        code::<axis::entry::Reduce<SumU32, Unchanged>>(),
+        (4, |stream| {
+            CHAINS.iter().try_for_each(|shape| {
+                AxisReduce::new(stream, Sum, Axis::new(shape, 1)?)?.run(
+                    &scrambled(stream, 18_000)?,
+                    &mut scrambled(stream, (shape[0] * shape[2]) as u32)?,
+                )
+            })
+        }),
+    );
+    let of_best = survivors_of(
+        BARRIERS,
+        code::<axis::entry::Best<u32>>(),
+        (4, |stream| {
+            CHAINS.iter().try_for_each(|shape| {
+                ArgReduce::new(stream, Axis::new(shape, 1)?)?.argmax(
+                    &scrambled(stream, 18_000)?,
+                    &mut scrambled(stream, (shape[0] * shape[2]) as u32)?,
+                )
+            })
+        }),
+    );
+    assert_eq!([of_sums, of_best], [[""; 0]; 2]);
+}
