@@ -1,4 +1,4 @@
-//! Scan, reduce and sort for NVIDIA GPUs, in Rust down to the kernels.
+//! Scan, reduce, sort and top-k for NVIDIA GPUs, in Rust down to the kernels.
 //!
 //! One call does the job on a host slice. With no GPU, the same kernels run on the [`emulator`].
 //!
@@ -13,9 +13,9 @@
 //! ```
 //!
 //! For full speed, keep the data in a [`Buffer`] and reuse a plan: [`Reduce`], [`Scan`], [`Sort`],
-//! [`Select`], [`Histogram`], [`Binning`], [`SegmentedReduce`] or one of their kin. A plan owns its
-//! scratch memory, or borrows the caller's [`Scratch`], so a call only queues kernels on the plan's
-//! [`Stream`].
+//! [`TopK`], [`Select`], [`Histogram`], [`Binning`], or one of their kin for segments or an [`Axis`].
+//! A plan owns its scratch memory, or borrows the caller's [`Scratch`], so a call only queues kernels on
+//! the plan's [`Stream`].
 //!
 //! ```
 //! use warpwise::{Buffer, Device, Scan, Sum};

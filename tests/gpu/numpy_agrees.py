@@ -39,6 +39,18 @@ def expected(command: str, values: Array) -> Array:
             return np.histogram(values, 1000)[0]
         case "histogram --bins 70000 --range -0.1 0.9":
             return np.histogram(values, 70000, (-0.1, 0.9))[0]
+        case "top -k 1000":
+            return np.sort(values)[::-1][:1000]
+        case "top -k 9 --smallest --indices --axis 1":
+            return np.argsort(values, 1, kind="stable")[:, :9]
+        case "sort --axis 0":
+            return np.sort(values, 0)
+        case "sort --indices --axis -1":
+            return np.argsort(values, -1, kind="stable")
+        case "scan --op max --axis 1":
+            return np.maximum.accumulate(values, 1)
+        case "reduce --op min --axis -2":
+            return np.asarray(values.min(-2))
     raise ValueError(command)
 
 
@@ -58,9 +70,11 @@ def main() -> int:
     length = 1 << int(sys.argv[2] if len(sys.argv) > 2 else 28)
     short = min(length, 100_003)
     rng = np.random.default_rng(0)
-    main_job = ["sort", "scan", "reduce"]
+    main_job = ["sort", "scan", "reduce", "top -k 1000"]
     others = ["sort --indices", "scan --op max", "reduce --op min", "unique", "unique --counts"]
     others += ["histogram --bins 1000", "histogram --bins 70000 --range -0.1 0.9"]
+    axes = ["top -k 9 --smallest --indices --axis 1", "sort --axis 0", "sort --indices --axis -1"]
+    axes += ["scan --op max --axis 1", "reduce --op min --axis -2"]
     cases: list[tuple[Array, list[str]]] = [
         (rng.integers(0, 1 << 32, length, np.uint32), main_job),
         (rng.random(length, np.float32), main_job),
@@ -71,6 +85,8 @@ def main() -> int:
         # Many of these lie on an edge, or beside one.
         (rng.random(short, np.float32).round(3), others),
         (rng.random(short, np.float64).round(3), others),
+        (rng.random((7, short // 300, 40), np.float32).astype(np.float16), axes),
+        (rng.integers(-99, 99, (short // 30, 30), np.int64).T, axes),
     ]
 
     failures = 0

@@ -362,11 +362,11 @@ fn glue() -> Vec<Job> {
             (LEN),
             |plan, stream, input, output| {
                 let keys = iota(stream);
-                let inputs = [input.slice(..1)?, keys.slice(1..)?];
+                let inputs = [input.slice(LEN - 1..)?, keys.slice(1..)?];
                 plan.run(inputs, &mut output, Order::Ascending)?;
                 LEN
             },
-            |items| sorted(&(1..LEN as u32).chain([items[0]]).collect::<Vec<_>>())
+            |items| sorted(&(1..LEN as u32).chain([items[LEN - 1]]).collect::<Vec<_>>())
         ),
         job!(
             Gather<u32>,

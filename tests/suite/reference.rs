@@ -102,12 +102,16 @@ pub fn folds<T: Copy, U: Copy>(items: &[T], initial: U, combine: impl Fn(U, T) -
     folds
 }
 
+pub fn compare<T: Item>(a: T, b: T, order: Order) -> Ordering {
+    match order {
+        Order::Ascending => a.order(b),
+        Order::Descending => b.order(a),
+    }
+}
+
 pub fn argsort<T: Item>(keys: &[T], order: Order) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..keys.len()).collect();
-    indices.sort_by(|&a, &b| match order {
-        Order::Ascending => keys[a].order(keys[b]),
-        Order::Descending => keys[b].order(keys[a]),
-    });
+    indices.sort_by(|&a, &b| compare(keys[a], keys[b], order));
     indices
 }
 

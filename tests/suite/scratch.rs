@@ -2,8 +2,9 @@
 
 use warpwise::emulator::{Config, Emulator};
 use warpwise::{
-    Device, Error, Order, Reduce, RunLengths, Scan, Scratch, SegmentedReduce, Slice, Sort,
-    SortPairs, Stream, Sum, Unique,
+    ArgReduce, Axis, AxisSort, Device, Error, FlagIndices, Kth, Merge, Order, Reduce, RunLengths,
+    Scan, Scratch, Search, SegmentedReduce, SegmentedSort, Slice, Sort, SortPairs, Stream, Sum,
+    Unique,
 };
 
 use crate::devices::on_each_device;
@@ -71,9 +72,29 @@ fn scratch_is_a_small_part_of_the_data() {
             (SegmentedReduce::<u32, Sum>::scratch_bytes(device, len, len), 2),
             (Sort::<u32>::scratch_bytes(device, len), 115),
             (SortPairs::<u32, u32>::scratch_bytes(device, len), 230),
+            (
+                Kth::<u32>::scratch_bytes(device, len).map(|bytes| bytes.saturating_sub(100 << 10)),
+                10,
+            ),
+            (Search::<u32, u32>::scratch_bytes(device, len), 15),
+            (Merge::<u32>::scratch_bytes(device, len), 1),
+            (FlagIndices::<u32>::scratch_bytes(device, 4 * len), 1),
+            (SegmentedSort::<u32>::scratch_bytes(device, len, len / 2), 215),
+            (AxisSort::<u32>::scratch_bytes(device, Axis::rows(len / 8192, 8192).unwrap()), 1),
+            (AxisSort::<u32>::scratch_bytes(device, Axis::rows(len / 9000, 9000).unwrap()), 115),
         ];
         for (plan, (bytes, percent)) in percents.into_iter().enumerate() {
             assert!(bytes.unwrap() <= len * size_of::<u32>() * percent / 100, "{plan} at {len}");
         }
+    }
+}
+
+#[test]
+fn work_along_an_axis_takes_at_most_a_byte_for_each_item() {
+    let extents = [1, 3, 17, 35, 64, 70, 300, 1001, 9000];
+    for (len, inner) in extents.into_iter().flat_map(|len| extents.map(|inner| (len, inner))) {
+        let axis = Axis::new(&[1000, len, inner], 1).unwrap();
+        let bytes = ArgReduce::<u64, u64>::scratch_bytes(&Device::emulator(), axis).unwrap();
+        assert!(bytes <= axis.items(), "{axis:?}: {bytes}");
     }
 }

@@ -8,10 +8,26 @@ use crate::support::{
     assert_front, assert_same, axis, narrowed, padded, poison, poisoned, random, upload,
 };
 
+const CHUNK: usize = 1 << 15;
 const ORDERS: [Order; 2] = [Order::Descending, Order::Ascending];
 
 fn best<T: Item>(items: &[T], k: usize, order: Order) -> Vec<usize> {
-    reference::argsort(items, order).into_iter().take(k).collect()
+    // A sort of all of a long line would take minutes.
+    let mut best = Vec::new();
+    for start in (0..items.len()).step_by(CHUNK) {
+        let last = best.last().filter(|_| best.len() == k).map(|&last| items[last]);
+        let is_better =
+            |item| last.is_none_or(|last| reference::compare(item, last, order).is_lt());
+        best.extend(
+            (start..items.len().min(start + CHUNK)).filter(|&index| is_better(items[index])),
+        );
+        best = reference::argsort(&gather(items, &best), order)
+            .into_iter()
+            .take(k)
+            .map(|at| best[at])
+            .collect();
+    }
+    best
 }
 
 fn check_along<T: Item>(stream: &Stream, items: &[T], shape: [usize; 3], k: usize, order: Order) {

@@ -97,11 +97,13 @@ fn free_bytes(device: &Device) -> usize {
 
 /// How many primitives take turns.
 const KINDS: u32 = 5;
+/// A scan of fewer items has no look-back, and so takes no epoch.
+const TWO_TILES: usize = 16_385;
 
 /// Reuses one plan of each kind. Half way through, the scan's epoch counter wraps.
 fn mixed_calls(stream: &Stream, seed: u64, calls: u32, len_bits: u32) -> Result<()> {
     let (mut rng, capacity) = (SmallRng::seed_from_u64(seed), 1 << len_bits);
-    let mut scan = Scan::new(stream, Sum, capacity)?;
+    let mut scan = Scan::new(stream, Sum, capacity + TWO_TILES)?;
     let mut reduce = Reduce::new(stream, Sum, capacity)?;
     let mut sort = Sort::new(stream, capacity)?;
     let mut unique = Unique::new(stream, capacity)?;
@@ -109,12 +111,12 @@ fn mixed_calls(stream: &Stream, seed: u64, calls: u32, len_bits: u32) -> Result<
 
     // A plan gets to the wrap by way of the retagging before it.
     skip_to_epoch(&scan, 3 * RETAG_PERIOD);
-    scan.inclusive_in_place(&mut Buffer::zeroed(stream, 1)?)?;
+    scan.inclusive_in_place(&mut Buffer::zeroed(stream, TWO_TILES)?)?;
     skip_to_epoch(&scan, (calls / KINDS / 2).wrapping_neg());
 
     for call in 0..calls {
         let (longest, key_shift) = (1 << rng.random_range(0..=len_bits), rng.random_range(0..32));
-        let len = rng.random_range(0..=longest);
+        let len = rng.random_range(0..=longest) + if call % KINDS == 0 { TWO_TILES } else { 0 };
         let mut items: Vec<u32> = (0..len).map(|_| rng.random::<u32>() >> key_shift).collect();
         let mut buffer = Buffer::from_slice(stream, &items)?;
         let (found, expected) = match call % KINDS {

@@ -4,7 +4,7 @@ use super::Params;
 use super::carry::{self, Carries};
 use super::fold::{Fold, InTile};
 use super::tile::Run;
-use super::tuning::{REDUCE_BLOCKS, THREADS, run};
+use super::tuning::{REDUCE_BLOCKS, THREADS, WIDE_REDUCE_BLOCKS, run};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::Shared;
 use crate::intrinsics::thread::no_unroll;
@@ -18,7 +18,10 @@ use crate::{Block, Monoid};
 /// the memory meanwhile.
 #[inline(always)]
 pub unsafe fn reduce<F: Fold>(params: Params, fold: F) {
-    let block = Block::of::<THREADS, REDUCE_BLOCKS>();
+    let block = match const { size_of::<InTile<F>>() > 4 } {
+        true => Block::of::<THREADS, WIDE_REDUCE_BLOCKS>(),
+        false => Block::of::<THREADS, REDUCE_BLOCKS>(),
+    };
     let (tiling, run) = (&params.tiling, run(size_of::<F::Input>()));
     let width = tiling.width.max(1);
     let stage = carry::after::<F::Whole>().cast::<F::Input>();

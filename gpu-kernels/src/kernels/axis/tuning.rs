@@ -6,6 +6,8 @@ pub const THREADS: u32 = 256;
 pub const SCAN_BLOCKS: u32 = 3;
 /// Blocks of a reduction that must.
 pub const REDUCE_BLOCKS: u32 = 4;
+/// The same if it passes on more than a word, as argmax does. Four take a tenth longer.
+pub const WIDE_REDUCE_BLOCKS: u32 = 3;
 /// The most items of a thread.
 pub const MAX_RUN: usize = 33;
 /// Rows with fewer columns than this pass through shared memory.

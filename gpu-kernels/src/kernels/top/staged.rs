@@ -11,7 +11,6 @@ use super::sampling::{Sampling, root};
 use super::source::Source;
 use super::tuning::{
     CANDIDATE_SHARE_BITS, CHUNK, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS, STAGED_BITS,
-    STAGED_SAMPLE_FACTOR,
 };
 use crate::Block;
 use crate::intrinsics::memory::{Global, field};
@@ -57,7 +56,7 @@ impl<E: Candidate> Stage<E> {
         }
         let shift = room_shift(size_of::<K>(), size_of::<E>());
         let room = (line.len >> shift).min(MAX_ROOM);
-        let wanted = (root(STAGED_SAMPLE_FACTOR * line.len as f32) as u32).min(params.most_samples);
+        let wanted = (root(line.len as f32) as u32).min(params.most_samples);
         let samples = [1 << wanted.max(1).ilog2(), params.most_samples];
         // A chunk is that many times as likely to have one of the best, and may be as good as one key.
         let chunked = Sampling::new(line.len, params.k * CHUNK as u32, room, samples)

@@ -10,8 +10,6 @@ pub const MIN_ITEMS_PER_RESULT: usize = 8;
 pub const STAGED_BITS: u32 = 18;
 /// Candidates of such a line take at most one part in `1 << this` of the bytes of its keys.
 pub const CANDIDATE_SHARE_BITS: u32 = 3;
-/// Its sample is about the square root of this many times its length.
-pub const STAGED_SAMPLE_FACTOR: f32 = 4.0;
 
 /// The fewest threads in a block that samples or picks.
 pub const MIN_THREADS: u32 = 128;
@@ -36,11 +34,11 @@ pub const BINS: usize = 4;
 /// Room for the collectives' own variables, beside the shared memory that a launch asks for.
 pub const STATIC_SHARED_BYTES: usize = 1536;
 /// Keys that a thread draws at once.
-pub const SAMPLE_BATCH: usize = 4;
+pub const SAMPLE_BATCH: usize = 2;
 /// Keys that a thread filters at once.
 pub const ROWS: usize = 16;
 /// The same if they are not contiguous, or are candidates already.
-pub const LOOSE_BATCH: usize = 8;
+pub const LOOSE_BATCH: usize = 4;
 /// A sample for the grid takes the best of so many neighbours, which cost it no more memory than one.
 pub const CHUNK: usize = 8;
 /// The best are ranked by comparison within their bins, unless one has more than this.
