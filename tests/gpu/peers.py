@@ -53,7 +53,8 @@ def items(result: Result) -> Any:
     match result["keys"]:
         case "ascending":
             one = torch.ones(1, device="cuda").view(torch.int32)
-            flat = (one + torch.arange(flat.numel(), dtype=torch.int32, device="cuda")).view(flat.dtype)
+            steps = torch.arange(flat.numel(), dtype=torch.int32, device="cuda")
+            flat = (one + steps).view(flat.dtype)
         case "equal":
             flat.fill_(1.0)
         case "masked":

@@ -39,7 +39,7 @@ fn a_sort_by_some_bits_is_stable_in_the_rest(stream: &Stream) {
         let (mut buffer, mut plan) = (upload(stream, &items), Sort::new(stream, 5000).unwrap());
         plan.set_bits(bits.clone()).unwrap();
         plan.run_in_place(&mut buffer, Order::Ascending).unwrap();
-        items.sort_by_key(|&key| key.into() % (1 << bits.end) >> bits.start);
+        items.sort_by_key(|&key| (key.into() % (1 << bits.end)) >> bits.start);
         assert_front(&buffer, &items, format!("{bits:?}"));
     }
     [0..3, 3..7, 5..8].into_iter().for_each(|bits| check::<u8>(stream, bits));

@@ -70,8 +70,11 @@ impl<M: Monoid> ColumnLookBack<M> {
     /// The scratch covers the chains, and one thread calls this for each column.
     #[inline(always)]
     pub unsafe fn publish(&self, column: u32, mut total: M::Item, earlier: u32) {
+        if self.part + 1 >= self.parts {
+            return;
+        }
         let mut level = 0;
-        while self.part + 1 < self.parts {
+        loop {
             no_unroll();
             self.epoch.publish(self.node(level, self.ancestor(level), column), total);
             if self.ancestor(level) % CHILDREN != CHILDREN - 1 {
@@ -111,6 +114,9 @@ impl<M: Monoid> ColumnLookBack<M> {
     }
 
     /// Waits for those of an ancestor that have any of so many `earlier` tiles, and combines them.
+    ///
+    /// # Safety
+    /// The scratch covers the chains.
     #[inline(always)]
     unsafe fn earlier_siblings(&self, level: u32, column: u32, earlier: u32) -> M::Item {
         let (ancestor, words) =

@@ -140,6 +140,8 @@ impl Params {
 /// the memory meanwhile.
 #[inline(always)]
 pub unsafe fn gather(params: Params) {
+    /// # Safety
+    /// As for the kernel, whose pieces are of this size.
     #[inline(always)]
     unsafe fn copy<P: Pod>(params: &Params, moves: [Move; ROWS]) {
         let pieces = params.load::<P>(moves, |step| step.index);
@@ -166,6 +168,8 @@ pub unsafe fn gather(params: Params) {
 /// with no input, and with one piece to an item, comes first.
 #[inline(always)]
 pub unsafe fn scatter(params: Params) {
+    /// # Safety
+    /// As for the kernel, whose pieces are of this size.
     #[inline(always)]
     unsafe fn copy<P: Pod>(params: &Params, moves: [Move; ROWS]) {
         let pieces = params.load::<P>(moves, |step| step.position);

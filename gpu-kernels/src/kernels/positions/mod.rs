@@ -80,6 +80,8 @@ pub unsafe fn positions<K: Key>(params: Params) {
     }
 }
 
+/// # Safety
+/// As for [`positions`].
 #[inline(always)]
 unsafe fn in_tiles<K: Key, const ROWS: usize, const RUN: usize>(params: Params) {
     let block = Block::of::<THREADS, BLOCKS>();

@@ -130,6 +130,9 @@ pub unsafe fn search<K: Key>(params: Params) {
 
 /// Copies the top level as a binary tree. Node `n` has the children `2n` and `2n + 1`, so those of
 /// one depth are in different banks.
+///
+/// # Safety
+/// The whole block calls this, and `top` has room for that level of the index.
 #[inline(always)]
 unsafe fn load_top<K: Key>(params: &Params, top: Shared<K>) {
     let (places, mut place) = (1 << params.top_bits, thread_idx_x() + 1);
@@ -145,6 +148,9 @@ unsafe fn load_top<K: Key>(params: &Params, top: Shared<K>) {
 }
 
 /// How many keys are less than each of the `sought`, by the tree.
+///
+/// # Safety
+/// The index is written, and a barrier has followed [`load_top`].
 #[inline(always)]
 unsafe fn descend<K: Key>(params: &Params, top: Shared<K>, sought: [K; ROWS]) -> [u64; ROWS] {
     let mut nodes = [1; ROWS];
@@ -186,6 +192,9 @@ unsafe fn descend<K: Key>(params: &Params, top: Shared<K>, sought: [K; ROWS]) ->
 }
 
 /// The same, by a binary search.
+///
+/// # Safety
+/// The keys may be read.
 #[inline(always)]
 unsafe fn bisect<K: Key>(params: &Params, sought: [K; ROWS]) -> [u64; ROWS] {
     let (mut places, mut step) = ([0; ROWS], (params.len + 1).next_power_of_two() / 2);

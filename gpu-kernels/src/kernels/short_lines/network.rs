@@ -147,6 +147,8 @@ fn complement_if(condition: bool, run: &mut Run) {
     }
 }
 
+/// # Safety
+/// A run of words, `step` apart from `first` on, may be written.
 #[inline(always)]
 unsafe fn write((first, step): (Shared<u32>, u32), run: &Run) {
     for register in 0..RUN {
@@ -154,6 +156,8 @@ unsafe fn write((first, step): (Shared<u32>, u32), run: &Run) {
     }
 }
 
+/// # Safety
+/// Such words may be read.
 #[inline(always)]
 unsafe fn read((first, step): (Shared<u32>, u32)) -> Run {
     core::array::from_fn(|register| first.at(register as u32 * step).read())

@@ -101,6 +101,9 @@ impl Table {
     }
 
     /// The index in global memory of a line's item in this column, and whether it has one.
+    ///
+    /// # Safety
+    /// The table is written, and has this row.
     #[inline(always)]
     unsafe fn index(self, row: u32, column: u32) -> (u64, bool) {
         let entry = self.rows.at(row).read();

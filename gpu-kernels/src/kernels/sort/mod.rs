@@ -57,7 +57,7 @@ pub struct Params {
     pub alternate: Items,
     /// The number of items.
     pub len: u64,
-    /// How many of them count. See [`Self::counted`].
+    /// How many of them count. See `counted`.
     pub count: Count,
     /// Turns numbers into keys, and back.
     pub recoding: Recoding,

@@ -109,6 +109,9 @@ impl<K: Key, E: Candidate> Source<K, E> {
 
     /// A bit for each row of the tile at the start of `range` in which this lane's item meets `bound`.
     /// It prefetches the tile that is so far `ahead`.
+    ///
+    /// # Safety
+    /// The range is not empty, and lies within the length.
     #[inline(always)]
     unsafe fn meeting(self, range: Range<u64>, bound: E, ahead: u64) -> u32 {
         let (first, offset) =

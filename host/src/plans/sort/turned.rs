@@ -66,9 +66,8 @@ impl<K: Element> AxisPipeline<K> {
                 [[from.keys, to.keys], [from.values, to.values]].into_iter().zip(self.widths);
             let mut arrays = arrays.filter(|(ends, _)| !ends.iter().any(|end| end.is_null()));
             // SAFETY: the regions hold the items of the axis, and the caller vouches for the others.
-            workspace.queue(|stream| {
-                arrays
-                    .try_for_each(|(ends, bytes)| unsafe { transpose(stream, bytes, ends, shape) })
+            workspace.queue(|stream| unsafe {
+                arrays.try_for_each(|(ends, bytes)| transpose(stream, bytes, ends, shape))
             })
         };
         turn(workspace, [input, rows], [outer, len, inner])?;

@@ -83,12 +83,11 @@ impl<K: Element> Small<K> {
             // SAFETY: the lines to sort are short, and the caller vouches for the rest.
             unsafe { self.short.queue(workspace, params) }?;
         }
-        // SAFETY: the same.
         if is_short {
-            Ok(())
-        } else {
-            unsafe { self.queue_long(workspace, Call { lines, ..call }) }
+            return Ok(());
         }
+        // SAFETY: the same.
+        unsafe { self.queue_long(workspace, Call { lines, ..call }) }
     }
 
     fn kernels(&self) -> TopKernels {

@@ -47,7 +47,9 @@ pub fn race(track: Track<'_>, report: &mut Report) -> Result<()> {
             |it| scan.inclusive(it.input, it.output),
             |_, found| {
                 let sums = found.output.as_slice().to_vec()?;
-                let before = |at: usize| if at / inner % len == 0 { 0.0 } else { sums[at - inner] };
+                let before = |at: usize| {
+                    if (at / inner).is_multiple_of(len) { 0.0 } else { sums[at - inner] }
+                };
                 Ok((0..items).into_par_iter().all(|at| sums[at] == before(at) + summands[at]))
             },
         )?;
