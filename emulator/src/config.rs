@@ -1,5 +1,8 @@
 //! How an emulator behaves, and what it tells while it runs.
 
+use crate::error::Error;
+use crate::finding::Finding;
+
 /// How an [`Emulator`](crate::Emulator) behaves. Start from the default, and set fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -9,13 +12,16 @@ pub struct Config {
     /// Whether launches are also checked for races, divergent barriers and the use of unwritten
     /// memory, and go on after a finding where they can. The default is false.
     pub checks: bool,
+    /// What becomes of findings that cannot change a launch's results. The default is to fail.
+    pub harmless: Harmless,
     /// How much global memory there is. Only what is allocated takes room. The default is 4 GiB.
     pub memory_bytes: usize,
     /// The most shared memory of a block, up to
     /// [`limits::SHARED_BYTES`](crate::limits::SHARED_BYTES). The default is an H100's 227 KiB.
     pub shared_bytes_per_block: usize,
     /// A kernel has run away when its warps execute this many instructions, and one more for each
-    /// allocated byte, and no thread ends. The default is 2^27.
+    /// allocated byte, and no thread ends. Matrix products and copies count by their size, and with
+    /// `checks` so do all accesses. The default is 2^27.
     pub patience: u64,
 }
 
@@ -24,11 +30,24 @@ impl Default for Config {
         Self {
             seed: 0,
             checks: false,
+            harmless: Harmless::Fail,
             memory_bytes: 4 << 30,
             shared_bytes_per_block: 227 << 10,
             patience: 1 << 27,
         }
     }
+}
+
+/// What becomes of a finding that [is harmless](Finding::is_harmless).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Harmless {
+    /// It fails the launch, as any other does.
+    #[default]
+    Fail,
+    /// It comes as an [`Event::Warning`].
+    Warn,
+    /// It is left out.
+    Hide,
 }
 
 /// Something that happens during a launch.
@@ -37,6 +56,8 @@ impl Default for Config {
 pub enum Event<'a> {
     /// A thread called `printf`.
     Printed(&'a str),
+    /// A harmless finding, under [`Harmless::Warn`]. Comes when the launch has run.
+    Warning(&'a Finding),
     /// Comes many times a second.
     #[non_exhaustive]
     Progress {
@@ -52,6 +73,8 @@ pub enum Event<'a> {
     Ended {
         /// PTX instructions, once for each thread that executed one. A false guard does not count.
         thread_instructions: u64,
+        /// The limit that cut it short. If there are findings, the launch's error has only those.
+        limit: Option<&'a Error>,
     },
 }
 

@@ -1,6 +1,6 @@
 //! The emulator as its user sees it: memory, modules and launches.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,9 +15,9 @@ use crate::limits;
 use crate::loaded::Loaded;
 use crate::memory::global::GlobalMemory;
 use crate::module::Module;
-use crate::run::schedule::grid;
+use crate::run::schedule::launch;
 use crate::run::state::device::{Device, Random};
-use crate::run::state::machine::Machine;
+use crate::text::printable;
 
 /// A GPU made of one CPU thread. Every call has finished when it returns.
 pub struct Emulator {
@@ -26,24 +26,21 @@ pub struct Emulator {
 }
 
 impl Emulator {
-    /// An emulator with nothing allocated, whose kernels print to standard output.
+    /// An emulator with nothing allocated, whose kernels print to standard output. Warnings go to
+    /// standard error.
     pub fn new(config: Config) -> Self {
         static CREATED: AtomicU64 = AtomicU64::new(0);
         let device = Device {
             memory: GlobalMemory::new(config.memory_bytes, config.checks),
             random: Random::seed_from_u64(config.seed),
-            listener: Box::new(|event| {
-                if let Event::Printed(text) = event {
-                    // As on a GPU, a kernel cannot tell that its output is lost.
-                    _ = std::io::stdout().write_all(text.as_bytes());
-                }
-            }),
+            listener: Box::new(print),
+            grid_workspace: None,
             config,
         };
         Self { device, identity: CREATED.fetch_add(1, Ordering::Relaxed) }
     }
 
-    /// Hands every later event to `listener`, which takes the place of standard output.
+    /// Hands every later event to `listener`, which takes the place of standard output and error.
     pub fn listen(&mut self, listener: impl FnMut(Event<'_>) + Send + 'static) {
         self.device.listener = Box::new(listener);
     }
@@ -94,8 +91,25 @@ impl Emulator {
         }
         kernel
             .admit(&launch, self.device.config.shared_bytes_per_block.min(limits::SHARED_BYTES))?;
-        grid::run(Machine::new(&mut self.device, kernel, launch, arguments)?)
+        launch::run(
+            &mut self.device,
+            kernel,
+            kernel.signature().with_own_cluster(launch),
+            arguments,
+        )
     }
+}
+
+/// As on a GPU, a kernel cannot tell that its output is lost.
+fn print(event: Event<'_>) {
+    _ = match event {
+        Event::Printed(text) if io::stdout().is_terminal() => {
+            write!(io::stdout(), "{}", printable(text))
+        }
+        Event::Printed(text) => write!(io::stdout(), "{text}"),
+        Event::Warning(warning) => writeln!(io::stderr(), "{warning}\n"),
+        Event::Progress { .. } | Event::Ended { .. } => Ok(()),
+    };
 }
 
 impl std::fmt::Debug for Emulator {

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::demangle::{candidates, with_parameters};
 use crate::finding::Finding;
 
 /// The result of a call into the emulator.
@@ -50,12 +51,21 @@ pub enum Error {
         bytes: usize,
     },
     /// No kernel of the module has this name, or several have.
-    #[error("{}", list_kernels(name, kernels))]
+    #[error("{}", list_symbols("kernel", name, kernels))]
     NoSuchKernel {
         /// The name that was asked for.
         name: String,
-        /// The names that the module has.
+        /// The symbols of those that have it, or else of all.
         kernels: Vec<String>,
+    },
+    /// No variable in global or constant memory has this name, or several have.
+    #[error("{}", list_symbols("variable", name, variables))]
+    #[non_exhaustive]
+    NoSuchVariable {
+        /// The name that was asked for.
+        name: String,
+        /// The symbols of those that have it, or else of all.
+        variables: Vec<String>,
     },
     /// The arguments do not suit the kernel's parameters.
     #[error("{problem}; the kernel is {signature}")]
@@ -68,6 +78,9 @@ pub enum Error {
     /// A GPU would refuse the launch.
     #[error("cannot launch: {0}")]
     BadLaunch(String),
+    /// The driver would refuse the [`TensorMap`](crate::TensorMap).
+    #[error("bad tensor map: {0}")]
+    BadTensorMap(String),
     /// The kernel did something wrong. There is at least one finding.
     #[error("{}", .0.iter().map(Finding::to_string).collect::<Vec<_>>().join("\n\n"))]
     Findings(Vec<Finding>),
@@ -87,12 +100,15 @@ impl Error {
     }
 }
 
-fn list_kernels(name: &str, kernels: &[String]) -> String {
-    match kernels {
-        [] => format!("there is no kernel `{name}`: the module has no kernels"),
-        _ => format!(
-            "`{name}` is not the name of one kernel. The module has:\n  {}",
-            kernels.join("\n  ")
-        ),
+fn list_symbols(what: &str, name: &str, symbols: &[String]) -> String {
+    if symbols.is_empty() {
+        return format!("there is no {what} `{name}`: the module has no {what}s");
     }
+    let lines = symbols.iter().map(|symbol| match with_parameters(symbol) {
+        spelled if spelled == *symbol => format!("\n  {symbol}"),
+        spelled => format!("\n  {symbol}, which is {spelled}"),
+    });
+    let is_ambiguous = !candidates(name, symbols.iter().map(String::as_str)).is_empty();
+    let heading = if is_ambiguous { "It could be" } else { "The module has" };
+    format!("`{name}` is not the name of one {what}. {heading}:{}", lines.collect::<String>())
 }

@@ -59,6 +59,14 @@ pub struct Finding {
     pub seed: u64,
     /// How often it happened.
     pub count: u64,
+    /// Whether it cannot change the launch's results on this input. It is then one of these:
+    ///
+    /// - racing stores of equal bytes, which nobody reads unordered;
+    /// - a racing or unwritten value that is dropped, is only the first guess of a
+    ///   compare-and-swap loop, or never leaves shared memory;
+    /// - threads that leave before their block's first barrier.
+    pub is_harmless: bool,
+    pub(crate) is_warning: bool,
 }
 
 /// A thread at an instruction.

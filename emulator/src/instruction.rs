@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use crate::alu::atomic::AtomicOp;
 use crate::alu::collective::{Aggregate, Shuffle};
 use crate::alu::lanewise::Compute;
+use crate::alu::matrix::Product;
+use crate::asynchronous::{Asynchronous, Mbarrier};
+use crate::ordering::Semantics;
 use crate::types::{Space, Type};
 
 /// An index into the program's code.
@@ -52,6 +55,8 @@ pub struct Instruction {
     pub is_counted: bool,
     /// The value with which one input settles an `and` or an `or` of predicates.
     pub deciding_input: Option<bool>,
+    /// Whether it is a `mov`, which the assembler does away with where it can.
+    pub is_move: bool,
 }
 
 /// What an instruction does. Each says what its inputs are.
@@ -63,6 +68,8 @@ pub enum Operation {
     Collective(Collective),
     /// The barrier's number, its thread count or 0 for all, and a reduction's predicate.
     Barrier(Barrier),
+    Aligned(Aligned),
+    Asynchronous(Asynchronous),
     Control(Control),
     Nop,
 }
@@ -104,6 +111,19 @@ impl Operation {
         if let Self::Barrier(barrier) = self { Some(*barrier) } else { None }
     }
 
+    pub fn as_aligned(&self) -> Option<&Aligned> {
+        if let Self::Aligned(aligned) = self { Some(aligned) } else { None }
+    }
+
+    pub fn as_mbarrier(&self) -> Option<Mbarrier> {
+        if let Self::Asynchronous(Asynchronous::Mbarrier(it)) = self { Some(*it) } else { None }
+    }
+
+    #[inline]
+    pub fn as_control(&self) -> Option<&Control> {
+        if let Self::Control(control) = self { Some(control) } else { None }
+    }
+
     pub fn as_call(&self) -> Option<&Call> {
         if let Self::Control(Control::Call(call)) = self { Some(call) } else { None }
     }
@@ -117,22 +137,6 @@ impl Operation {
             Control::Call(_) | Control::Return | Control::Exit | Control::Trap => &mut [],
         }
     }
-}
-
-/// The threads among which an operation is atomic, or orders memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    Block,
-    /// Also the system, since the host does nothing during a launch.
-    Device,
-}
-
-/// The `.sem` and `.scope` qualifiers of a strong access or a fence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Semantics {
-    pub scope: Scope,
-    pub acquires: bool,
-    pub releases: bool,
 }
 
 /// The first input of each is the address.
@@ -173,11 +177,19 @@ pub struct Access {
     /// `None` for a weak access.
     pub semantics: Option<Semantics>,
     pub is_volatile: bool,
+    /// Through the cache that takes no notice of the launch's own writes.
+    pub is_read_only: bool,
 }
 
 impl Access {
     /// Of the widest vector, `.v8`.
     pub const MOST_ITEMS: usize = 8;
+
+    /// Of one item.
+    pub fn weak(kind: AccessKind, space: Space, ty: Type, offset: u64) -> Self {
+        let (bytes, semantics) = (ty.bytes(), None);
+        Self { kind, space, ty, bytes, offset, semantics, is_volatile: false, is_read_only: false }
+    }
 }
 
 /// An operation for which lanes of a warp wait for each other. Equal ones meet, wherever they are.
@@ -187,6 +199,41 @@ pub enum Collective {
     Sync,
     Shuffle(Shuffle),
     Aggregate(Aggregate),
+}
+
+/// An operation that all lanes of a warp run together, at one instruction.
+pub enum Aligned {
+    /// Does no more than wait for the lanes that have not ended.
+    Converge,
+    /// The same, where none may have ended.
+    Assemble,
+    /// From the address of a row in each lane, where each lane's part of each tile lies.
+    Rows,
+    /// Of the tile in each input.
+    Transpose,
+    /// The registers of `a`, `b` and `c`.
+    Multiply(Box<Product>),
+    /// The descriptors of `a` and `b`, whether to add `c`, any registers of `a`, and those of `c`.
+    MultiplyTiles(Box<TileProduct>),
+    /// Closes a group of the warpgroup's products.
+    Commit,
+    /// Waits for all but this many of its latest groups.
+    Await(u32),
+}
+
+/// One warp's share of a `wgmma`. The arrays are for `a` and `b`.
+pub struct TileProduct {
+    pub product: Product,
+    pub is_a_in_registers: bool,
+    pub is_negated: [bool; 2],
+    /// Whether neighbours in memory differ in m or n, and not in k.
+    pub is_transposed: [bool; 2],
+}
+
+impl TileProduct {
+    pub const FIXED_INPUTS: usize = 3;
+    /// The warps of a warpgroup.
+    pub const WARPS: usize = 4;
 }
 
 #[derive(Clone, Copy, Debug)]

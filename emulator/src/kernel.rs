@@ -8,6 +8,7 @@ use crate::lanes::WARP;
 use crate::launch::Launch;
 use crate::limits;
 use crate::loaded::Loaded;
+use crate::memory::shared::RESERVED_BYTES;
 use crate::program::Program;
 use crate::signature::{ArgumentType, Signature};
 use crate::syntax::variable::lay_out_parameters;
@@ -24,8 +25,8 @@ impl Kernel {
     pub(crate) fn decode(module: Arc<Loaded>, signature: Signature) -> Result<Self> {
         let function = signature.function;
         let declared = &module.outline.functions[function];
-        if let Some(directive) = &declared.cluster_directive {
-            return Err(Error::unsupported(declared.line, format!("clusters ({directive})")));
+        if declared.counts_clusters {
+            return Err(Error::unsupported(declared.line, "`.blocksareclusters`"));
         }
         let end = lay_out_parameters(&declared.parameters)
             .last()
@@ -36,6 +37,12 @@ impl Kernel {
         let program = link(&module, function)?;
         if program.routines[0].frame_bytes > limits::STACK_BYTES {
             return Err(Error::over_limit("bytes of local memory", limits::STACK_BYTES));
+        }
+        let (shared, most) = (program.shared.static_bytes(), limits::STATIC_SHARED_BYTES);
+        if shared > most && !module.outline.is_for_one_architecture {
+            return Err(Error::BadLaunch(format!(
+                "the kernel declares {shared} bytes of shared memory, and a driver loads none with more than {most}; dynamic shared memory may be larger"
+            )));
         }
         Ok(Self { program: Arc::new(program), module, signature })
     }
@@ -69,7 +76,24 @@ impl Kernel {
         if launch.blocks().saturating_mul(launch.block_warps() * WARP) > limits::THREADS {
             return Err(Error::over_limit("threads in a launch", limits::THREADS));
         }
+        let (blocks, most) = (launch.blocks(), self.resident_blocks(launch));
+        if launch.is_cooperative && blocks > most {
+            return Err(Error::BadLaunch(format!(
+                "a cooperative launch has {blocks} blocks, and only {most} of them fit an H100 at once"
+            )));
+        }
         Ok(())
+    }
+
+    /// How many blocks an H100 runs at once, if their registers allow it.
+    pub(crate) fn resident_blocks(&self, launch: &Launch) -> usize {
+        let threads = limits::RESIDENT_THREADS / limits::RESIDENT_MULTIPROCESSORS;
+        let shared_bytes =
+            launch.shared_bytes + self.program.shared.static_bytes() + RESERVED_BYTES;
+        let on_each = (threads / (launch.block_warps() * WARP))
+            .min(limits::MULTIPROCESSOR_SHARED_BYTES / shared_bytes)
+            .clamp(1, limits::MULTIPROCESSOR_BLOCKS);
+        on_each * limits::RESIDENT_MULTIPROCESSORS
     }
 }
 

@@ -29,11 +29,12 @@
 // A new instruction must fail to compile wherever it is not yet handled.
 #![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
-// Layers, lowest first: `limits`, `lanes`, `types`, `demangle`, `config`, `launch`, `finding`,
-// `render`, `error`, `syntax`, `alu`, `memory`, `instruction`, `program`, `signature`, `loaded`,
-// `decode`, `kernel`, `module`, `run`, `emulator`. A module imports only from those before it, and
-// from the file that defines the item.
+// Layers, lowest first: `limits`, `lanes`, `types`, `ordering`, `text`, `demangle`, `launch`,
+// `finding`, `render`, `error`, `config`, `syntax`, `alu`, `memory`, `tensor_map`, `asynchronous`,
+// `instruction`, `program`, `signature`, `loaded`, `decode`, `kernel`, `module`, `run`, `emulator`.
+// A module imports only from those before it, and from the file that defines the item.
 mod alu;
+mod asynchronous;
 mod config;
 mod decode;
 mod demangle;
@@ -48,15 +49,18 @@ pub mod limits;
 mod loaded;
 mod memory;
 mod module;
+mod ordering;
 mod program;
 mod render;
 mod run;
 mod signature;
 #[expect(clippy::wildcard_enum_match_arm, reason = "a parser refuses all other tokens alike")]
 mod syntax;
+mod tensor_map;
+mod text;
 mod types;
 
-pub use config::{Config, Event};
+pub use config::{Config, Event, Harmless};
 pub use emulator::Emulator;
 pub use error::{Error, Result};
 pub use finding::{Finding, FindingKind, Line, Site};
@@ -64,3 +68,5 @@ pub use kernel::Kernel;
 pub use launch::Launch;
 pub use module::Module;
 pub use signature::{ArgumentType, Parameter, Signature, Signatures};
+pub use tensor_map::{TensorItem, TensorMap};
+pub use text::printable;

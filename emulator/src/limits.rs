@@ -19,6 +19,10 @@ pub const ALLOCATION_BYTES: usize = 1 << 38;
 pub const ALLOCATIONS: usize = 1 << 20;
 /// Shared variables in a kernel.
 pub const SHARED_VARIABLES: usize = 4000;
+/// The same in a launch with clusters.
+pub const CLUSTER_SHARED_VARIABLES: usize = 238;
+/// A kernel's shared variables together, unless its target is one architecture, such as `sm_90a`.
+pub const STATIC_SHARED_BYTES: usize = 48 << 10;
 /// Shared memory of any card.
 pub const SHARED_BYTES: usize = 256 << 10;
 /// A kernel's parameters together.
@@ -30,8 +34,16 @@ pub const RESIDENT_BYTES: usize = 1 << 30;
 /// The multiprocessors that kernels see. They hold 2,048 threads each, and more only while
 /// running blocks wait for others.
 pub const MULTIPROCESSORS: usize = 4;
+/// An H100's multiprocessors. No more blocks run at once than fit on them.
+pub const RESIDENT_MULTIPROCESSORS: usize = 132;
 /// Threads that run at once, as on an H100.
-pub const RESIDENT_THREADS: usize = 132 * 2048;
+pub const RESIDENT_THREADS: usize = RESIDENT_MULTIPROCESSORS * 2048;
+/// The blocks on one of those multiprocessors.
+pub const MULTIPROCESSOR_BLOCKS: usize = 32;
+/// Their shared memory, of which each leaves 1 KiB to the system.
+pub const MULTIPROCESSOR_SHARED_BYTES: usize = 228 << 10;
+/// Blocks in a cluster.
+pub const CLUSTER_BLOCKS: usize = 16;
 /// Threads in a launch, with each block counted as whole warps.
 pub const THREADS: usize = 1 << 30;
 /// Threads in a block.
@@ -44,6 +56,8 @@ pub const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 pub const PRINTED_BYTES: usize = 1 << 16;
 /// The checker's record of the accesses of one launch, and of their order.
 pub const CHECKER_BYTES: usize = 2 << 30;
+/// The part of that record which holds the earlier readers of a buffer that is not being written.
+pub const READER_BYTES: usize = 256 << 20;
 /// How often one finding repeats before its launch ends.
 pub const REPEATS: u64 = 1 << 24;
 /// Different findings in one launch. The launch ends with the last.

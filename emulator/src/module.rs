@@ -1,8 +1,10 @@
 //! The handle of a loaded module.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::error::Result;
+use crate::demangle;
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::loaded::{Loaded, Symbol};
 use crate::signature::Signatures;
@@ -28,6 +30,17 @@ impl Module {
             Symbol::Allocated { address, .. } => Some(*address),
             Symbol::Function(_) | Symbol::Shared(_) | Symbol::External => None,
         }
+    }
+
+    /// The addresses of all its bytes. A mangled name may also be given as the source spells it.
+    pub fn variable_range(&self, name: &str) -> Result<Range<u64>> {
+        let placed = self.0.outline.variables.iter().filter(|it| !it.is_unsized).filter_map(|it| {
+            let address = self.variable(&it.name)?;
+            Some((it.name.as_str(), address..address + it.bytes as u64))
+        });
+        let symbol = demangle::choose(name, placed.clone().map(|(symbol, _)| symbol))
+            .map_err(|variables| Error::NoSuchVariable { name: name.to_owned(), variables })?;
+        Ok(placed.clone().find(|(other, _)| *other == symbol).expect("it is one of them").1)
     }
 }
 

@@ -41,6 +41,15 @@ pub enum Special {
     Multiprocessors,
     DynamicSharedBytes,
     TotalSharedBytes,
+    Cluster(usize),
+    Clusters(usize),
+    BlockInCluster(usize),
+    ClusterDim(usize),
+    Rank,
+    ClusterBlocks,
+    IsExplicitCluster,
+    /// The address of the grid's barrier, or 0, shifted down by this many bits.
+    GridWorkspace(u32),
     /// The lanes whose number compares so with this lane's: below, equal, above.
     LaneMask([bool; 3]),
 }
@@ -68,4 +77,6 @@ pub struct Program {
     pub callees: rustc_hash::FxHashMap<u64, Callee>,
     pub shared: SharedLayout,
     pub locations: Vec<Location>,
+    pub has_cluster_barrier: bool,
+    pub has_warpgroups: bool,
 }

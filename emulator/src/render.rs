@@ -5,6 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Line, Site};
+use crate::text::printable;
 
 /// Parts of the paths of toolkits' and dependencies' sources.
 const LIBRARY_FOLDERS: [&str; 9] = [
@@ -23,8 +24,9 @@ const FRAMES: usize = 3;
 
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut group =
-            Group::with_title(Level::ERROR.primary_title(&self.message).id(self.kind.name()));
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let title = level.primary_title(printable(&self.message)).id(self.kind.name());
+        let mut group = Group::with_title(title);
         for site in &self.sites {
             group = show_site(group, site);
         }
@@ -35,7 +37,7 @@ impl fmt::Display for Finding {
         let note = format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed);
         let help = self.help.iter().map(|help| Level::HELP.message(help));
         let group = group.elements(help).element(Level::NOTE.message(note));
-        formatter.write_str(&Renderer::plain().render(&[group]))
+        formatter.write_str(&printable(&Renderer::plain().render(&[group])))
     }
 }
 

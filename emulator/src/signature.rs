@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::demangle::readable;
+use crate::demangle::{self, readable};
 use crate::error::{Error, Result};
 use crate::launch::Launch;
 use crate::limits;
-use crate::syntax::outline::{self, Function, Outline};
+use crate::syntax::outline::{self, Clusters, Function, Outline};
 
 /// The kernels of a module. They can be read from PTX whose instructions the emulator lacks.
 #[derive(Clone, Debug)]
@@ -29,14 +29,12 @@ impl Signatures {
         self.0.iter()
     }
 
-    /// A mangled name may also be given as the source spells it, if that leaves one kernel.
+    /// A mangled name may also be given as the source spells it, with or without its namespaces,
+    /// template arguments and parameters, if that leaves one kernel.
     pub fn get(&self, name: &str) -> Result<&Signature> {
-        let mut spelled = self.iter().filter(|kernel| kernel.name() == name);
-        let only = || spelled.next().filter(|_| spelled.next().is_none());
-        self.iter().find(|kernel| kernel.symbol == name).or_else(only).ok_or_else(|| {
-            let kernels = self.iter().map(|kernel| kernel.symbol.clone()).collect();
-            Error::NoSuchKernel { name: name.to_owned(), kernels }
-        })
+        let symbol = demangle::choose(name, self.0.iter().map(|kernel| kernel.symbol.as_str()))
+            .map_err(|kernels| Error::NoSuchKernel { name: name.to_owned(), kernels })?;
+        Ok(self.iter().find(|kernel| kernel.symbol == symbol).expect("it is one of them"))
     }
 }
 
@@ -52,6 +50,7 @@ pub struct Signature {
     pub(crate) function: usize,
     most_threads: u64,
     required_block: Option<[u32; 3]>,
+    clusters: Clusters,
 }
 
 /// A parameter of a kernel.
@@ -96,6 +95,7 @@ impl Signature {
                 .unwrap_or(u64::MAX)
                 .min(limits::BLOCK_THREADS.into()),
             required_block: declared.required_block,
+            clusters: declared.clusters,
         }
     }
 
@@ -132,7 +132,7 @@ impl Signature {
         Ok(())
     }
 
-    /// Fails if every GPU would refuse the kernel this grid or this block.
+    /// Fails if every GPU would refuse the kernel this grid, this block or this cluster.
     pub fn check_shape(&self, launch: &Launch) -> Result<()> {
         let refuse = |reason| Err(Error::BadLaunch(reason));
         for (what, extents, most) in
@@ -150,8 +150,32 @@ impl Signature {
         }
         match self.required_block.filter(|&block| block != launch.block) {
             Some(block) => refuse(format!("the kernel requires a block of {block:?}")),
-            None => Ok(()),
+            None => self.check_cluster(&self.with_own_cluster(*launch)).or_else(refuse),
         }
+    }
+
+    /// A launch that names no cluster has the one that the kernel declares.
+    pub(crate) fn with_own_cluster(&self, launch: Launch) -> Launch {
+        Launch { cluster: launch.cluster.or(self.clusters.required), ..launch }
+    }
+
+    fn check_cluster(&self, launch: &Launch) -> Result<(), String> {
+        let Clusters { is_explicit, required, most_blocks } = self.clusters;
+        let most = most_blocks.map_or(usize::MAX, |most| most as usize).min(limits::CLUSTER_BLOCKS);
+        let (grid, blocks) = (launch.grid, launch.cluster_blocks());
+        Err(match (launch.cluster, required) {
+            (None, _) if is_explicit => "the kernel requires the shape of a cluster".to_owned(),
+            (Some(cluster), Some(required)) if cluster != required => {
+                format!("the kernel requires a cluster of {required:?}")
+            }
+            _ if !(1..=most).contains(&blocks) => {
+                format!("a cluster has {blocks} blocks, and may have 1 to {most}")
+            }
+            (Some(cluster), _) if grid.iter().zip(cluster).any(|(all, part)| all % part != 0) => {
+                format!("the grid is {grid:?}, which clusters of {cluster:?} do not divide")
+            }
+            _ => return Ok(()),
+        })
     }
 }
 

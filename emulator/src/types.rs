@@ -57,7 +57,7 @@ impl Type {
         Some(Self { kind, bits })
     }
 
-    pub fn with_bits(self, bits: u32) -> Self {
+    pub const fn with_bits(self, bits: u32) -> Self {
         Self { bits, ..self }
     }
 
@@ -140,6 +140,8 @@ pub enum Space {
     Global,
     Constant,
     Shared,
+    /// The shared memory of any block of the cluster.
+    Cluster,
     Local,
     Parameter,
 }
@@ -152,6 +154,7 @@ impl Space {
             "global" => Self::Global,
             "const" => Self::Constant,
             "shared" | "shared::cta" => Self::Shared,
+            "shared::cluster" => Self::Cluster,
             "local" => Self::Local,
             "param" | "param::entry" | "param::func" => Self::Parameter,
             _ => return None,

@@ -1,5 +1,7 @@
 //! The value that an atomic operation, or a step of a warp reduction, leaves.
 
+use std::cmp::Ordering;
+
 use super::float::{BasicOp, Mode};
 use super::integer::{maximum, minimum};
 use crate::types::{Format, Kind, Type};
@@ -44,8 +46,10 @@ impl AtomicOp {
         Some(ty.truncate(match self {
             Self::Add if ty.is_integer() => old.wrapping_add(operand),
             Self::Add => add_floats(ty, in_shared, old, operand),
-            Self::Minimum => minimum(ty, old, operand),
-            Self::Maximum => maximum(ty, old, operand),
+            Self::Minimum if ty.is_integer() => minimum(ty, old, operand),
+            Self::Maximum if ty.is_integer() => maximum(ty, old, operand),
+            Self::Minimum => extreme_floats(ty, Ordering::Less, old, operand),
+            Self::Maximum => extreme_floats(ty, Ordering::Greater, old, operand),
             Self::And => old & operand,
             Self::Or => old | operand,
             Self::Xor => old ^ operand,
@@ -58,6 +62,12 @@ impl AtomicOp {
             Self::CompareAndSwap => return None,
         }))
     }
+}
+
+fn extreme_floats(ty: Type, wanted: Ordering, old: u64, operand: u64) -> u64 {
+    let mode = Mode::plain(ty.format().expect("only floats are not integers here"));
+    let pick = |shift: u32| mode.extreme(wanted, false, [old >> shift, operand >> shift]) << shift;
+    if let Kind::Pair(_) = ty.kind { pick(0) | pick(16) } else { pick(0) }
 }
 
 fn add_floats(ty: Type, in_shared: bool, old: u64, operand: u64) -> u64 {

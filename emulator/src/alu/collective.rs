@@ -27,6 +27,8 @@ pub enum Aggregate {
     MatchAny(Type),
     MatchAll(Type),
     Reduce(AtomicOp, Type),
+    /// Picks the lowest lane, whatever the values.
+    Elect,
 }
 
 impl Shuffle {
@@ -72,6 +74,13 @@ impl Aggregate {
                     unmatched &= !equal;
                 }
                 return [peers, [0; WARP]];
+            }
+            Self::Elect => {
+                let elected = lanes::first(members);
+                return [
+                    [elected as u64; WARP],
+                    std::array::from_fn(|lane| (lane == elected).into()),
+                ];
             }
             Self::MatchAll(ty) => {
                 let are_equal =

@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use half::{bf16, f16};
 pub use rustc_apfloat::Round;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert};
@@ -97,17 +98,18 @@ impl Format {
             Self::Double => f64::from_bits(bits),
             Self::Single => f32::from_bits(bits as u32).into(),
             Self::BFloat => f32::from_bits((bits as u32) << 16).into(),
-            Self::Half => {
-                let wide: Double = Half::from_bits((bits as u16).into()).convert(&mut false).value;
-                f64::from_bits(wide.to_bits() as u64)
-            }
+            Self::Half => f16::from_bits(bits as u16).to_f32_const().into(),
         }
     }
 
     #[inline]
     pub fn rounded(self, value: f64, round: Round) -> u64 {
+        // Through an `f32` that is not exact, a value would be rounded twice.
+        let is_single = || round == NEAREST && f64::from(value as f32) == value;
         match self {
             Self::Double => value.to_bits(),
+            Self::Half if is_single() => f16::from_f32_const(value as f32).to_bits().into(),
+            Self::BFloat if is_single() => bf16::from_f32_const(value as f32).to_bits().into(),
             Self::Single if round == NEAREST => (value as f32).to_bits().into(),
             Self::Half | Self::BFloat | Self::Single => with_soft!(self, Soft => {
                 let wide = Double::from_bits(value.to_bits().into());

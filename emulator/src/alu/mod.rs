@@ -1,6 +1,7 @@
 //! What arithmetic instructions compute, as pure functions of bits.
 //!
-//! Layers, lowest first: `lanewise`, `integer`, `float`, `convert`, `atomic`, `collective`.
+//! Layers, lowest first: `lanewise`, `integer`, `float`, `convert`, `narrow`, `atomic`,
+//! `collective`, `matrix`.
 
 pub mod atomic;
 pub mod collective;
@@ -8,3 +9,5 @@ pub mod convert;
 pub mod float;
 pub mod integer;
 pub mod lanewise;
+pub mod matrix;
+pub mod narrow;

@@ -53,6 +53,10 @@ impl<'a> Decoder<'_, 'a> {
     /// `setp` and `set`
     pub fn compare(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
         let (comparison, logic) = (form.choice(&COMPARISONS)?, form.option(&LOGIC));
+        if form.has("f16x2") || form.has("bf16x2") {
+            form.require(logic.is_none())?;
+            return self.compare_pairs(form, comparison);
+        }
         let result = if form.opcode == "set" { form.ty(is_scalar)? } else { Type::PREDICATE };
         let (ty, flushes) = (form.ty(is_scalar)?, form.flag("ftz"));
         let operands = form.count(3 + usize::from(logic.is_some()))?;
@@ -74,6 +78,30 @@ impl<'a> Decoder<'_, 'a> {
         let truth = result.format().map_or(u64::MAX, |format| format.one());
         for (flip, output) in (0..).zip(outputs) {
             self.assign(output, [tested, other], move |[a, b]| (logic(a ^ flip, b) & 1) * truth);
+        }
+        Ok(())
+    }
+
+    /// Each half gives a predicate, or a half of the result.
+    fn compare_pairs(&mut self, form: &mut Form<'_, 'a>, comparison: u64) -> Result<()> {
+        let result =
+            if form.opcode == "set" { form.ty(|ty| ty.bits == 32)? } else { Type::PREDICATE };
+        let ty = form.ty(|ty| matches!(ty.kind, Kind::Pair(_)))?;
+        let format = ty.format().expect("it is a pair");
+        let mode = Mode { flushes: form.flag("ftz"), ..Mode::plain(format) };
+        let half = move |[a, b]: [u64; 2], shift: u32| {
+            holds(comparison, mode.compare(a >> shift, b >> shift))
+        };
+        if result != Type::PREDICATE {
+            let truth = result.format().map_or(u16::MAX.into(), |format| format.one());
+            return self.compute(form, result, [ty; 2], move |both| {
+                (half(both, 16) << 16 | half(both, 0)) * truth
+            });
+        }
+        let [results, sources @ ..] = form.exactly::<3>()?;
+        let (outputs, both) = (self.targets(results, result)?, self.sources(sources, [ty; 2])?);
+        for (shift, output) in [0, 16].into_iter().zip(outputs) {
+            self.assign(output, both, move |both| half(both, shift));
         }
         Ok(())
     }

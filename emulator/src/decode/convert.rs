@@ -6,6 +6,7 @@ use super::form::Form;
 use super::operands::Width;
 use crate::alu::convert::{float_to_float, float_to_integer, integer_to_float};
 use crate::alu::float::{Mode, NEAREST};
+use crate::alu::narrow::Clamp;
 use crate::error::Result;
 use crate::syntax::body::Operand;
 use crate::types::{Format, Kind, Type};
@@ -44,6 +45,13 @@ impl<'a> Decoder<'_, 'a> {
     }
 
     pub fn convert(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        if form.flag("pack") {
+            return self.pack_integers(form);
+        }
+        let clamp = Clamp { is_positive: form.flag("relu"), is_finite: form.flag("satfinite") };
+        if form.is_narrow() {
+            return self.convert_narrow(form, clamp);
+        }
         let to = form.ty(|ty| ty != Type::PREDICATE)?;
         let from = form.ty(|ty| ty.is_integer() || matches!(ty.kind, Kind::Float(_)))?;
         let integral = form.take(|word| {
@@ -57,9 +65,13 @@ impl<'a> Decoder<'_, 'a> {
             let format = ty.format()?;
             Some(Mode { format, round, flushes: flushes && format == Format::Single, saturates })
         };
+        let between = move |from: Mode, to: Mode, bits: u64| {
+            clamp.apply(to.format, float_to_float(from, to, is_integral, bits))
+        };
+        form.require(clamp == Clamp::default() || mode(from).and(mode(to)).is_some())?;
 
         if let (Kind::Pair(_), Some(source), Some(target)) = (to.kind, mode(from), mode(to)) {
-            let half = move |bits: u64| float_to_float(source, target, is_integral, bits);
+            let half = move |bits: u64| between(source, target, bits);
             return self
                 .compute(form, to, [from; 2], move |[high, low]| half(high) << 16 | half(low));
         }
@@ -78,7 +90,7 @@ impl<'a> Decoder<'_, 'a> {
                 self.assign(output, input, move |[a]| float_to_integer(from, to, a))
             }
             (Some(from), Some(to)) => {
-                self.assign(output, input, move |[a]| float_to_float(from, to, is_integral, a));
+                self.assign(output, input, move |[a]| between(from, to, a));
             }
         }
         Ok(())

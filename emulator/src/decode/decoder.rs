@@ -66,6 +66,7 @@ impl<'l, 'a> Decoder<'l, 'a> {
             location: self.location,
             is_counted: false,
             deciding_input: None,
+            is_move: false,
         });
     }
 

@@ -6,6 +6,7 @@ use std::num::FpCategory::{self, Infinite, Nan, Normal, Subnormal, Zero};
 use super::decoder::Decoder;
 use super::form::Form;
 use crate::alu::float::{BasicOp, Mode, NEAREST, Round};
+use crate::alu::narrow::Clamp;
 use crate::error::Result;
 use crate::types::{Format, Kind, Type};
 
@@ -34,6 +35,12 @@ impl<'a> Decoder<'_, 'a> {
             "add" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Add, [a, b, 0])),
             "sub" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Subtract, [a, b, 0])),
             "mul" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Multiply, [a, b, 0])),
+            "fma" if form.has("relu") => {
+                let clamp = Clamp { is_positive: form.flag("relu"), is_finite: false };
+                self.each(form, ty, move |all| {
+                    clamp.apply(format, mode.basic(BasicOp::MultiplyAdd, all))
+                })
+            }
             "fma" | "mad" => self.each(form, ty, move |all| mode.basic(BasicOp::MultiplyAdd, all)),
             "div" => self.each(form, ty, move |[a, b]| mode.basic(BasicOp::Divide, [a, b, 0])),
             "rcp" => {

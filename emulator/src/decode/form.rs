@@ -45,6 +45,16 @@ impl<'w, 'a> Form<'w, 'a> {
         self.take(Type::named).filter(|&ty| allowed(ty)).ok_or_else(|| self.unsupported())
     }
 
+    /// Whether a modifier is still there, without taking it.
+    pub fn has(&self, name: &str) -> bool {
+        self.left.contains(&name)
+    }
+
+    /// Takes modifiers that must all be there.
+    pub fn flags(&mut self, names: &[&str]) -> Result<()> {
+        names.iter().try_for_each(|name| self.choice(&[(name, ())]))
+    }
+
     /// Whether the last type is a float.
     pub fn is_float(&self) -> bool {
         self.left.iter().rev().find_map(|word| Type::named(word)).and_then(Type::format).is_some()

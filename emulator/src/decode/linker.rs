@@ -107,6 +107,6 @@ impl<'a> Linker<'a> {
             return Ok(SharedLayout::DYNAMIC);
         }
         let name = format!("shared `{}`", readable(&variable.name));
-        self.program.shared.add(name, variable.bytes)
+        self.program.shared.add(name, variable.bytes, variable.align)
     }
 }

@@ -3,10 +3,10 @@
 use super::decoder::Decoder;
 use super::form::Form;
 use super::names::Binding;
+use crate::asynchronous::Place;
 use crate::error::{Error, Result};
-use crate::instruction::{Operation, PassMode, Slot, Slots, Value};
+use crate::instruction::{PassMode, Slot, Slots};
 use crate::loaded::Symbol;
-use crate::program::Special;
 use crate::syntax::body::Operand;
 use crate::syntax::constant::Constant;
 use crate::types::{Space, Type};
@@ -84,6 +84,7 @@ impl Decoder<'_, '_> {
             | Operand::Address { .. }
             | Operand::Vector(_)
             | Operand::List(_)
+            | Operand::Tensor { .. }
             | Operand::Coordinates => Err(self.malformed("expected a register or a constant")),
         }
     }
@@ -202,9 +203,37 @@ impl Decoder<'_, '_> {
         }
         let address = self.variable_address(name, offset)?;
         match (space, address.0) {
-            (Space::Generic, _) | (Space::Parameter, Space::Local) => Ok(address),
+            (Space::Generic, _)
+            | (Space::Parameter, Space::Local)
+            | (Space::Cluster, Space::Shared) => Ok(address),
             (named, actual) if named == actual => Ok(address),
             _ => Err(self.malformed(format!("`{name}` is not in the instruction's state space"))),
+        }
+    }
+
+    /// The same, for the instructions that take several addresses.
+    pub fn place(&mut self, operand: &Operand<'_>, space: Space) -> Result<(Place, Slot)> {
+        let (space, base, offset) = self.address(operand, space)?;
+        Ok((Place { space, offset }, base))
+    }
+
+    /// An operand that must be a number.
+    pub fn immediate(&self, operand: &Operand<'_>) -> Result<u64> {
+        let Operand::Constant(Constant::Integer(value)) = *operand else {
+            return Err(self.malformed("expected an integer constant"));
+        };
+        Ok(value)
+    }
+
+    /// The items of a vector, which must be `count`.
+    pub fn vector<'o, 'a>(
+        &self,
+        operand: &'o Operand<'a>,
+        count: usize,
+    ) -> Result<&'o [Operand<'a>]> {
+        match operand.items() {
+            items if items.len() == count => Ok(items),
+            items => Err(self.malformed(format!("expected {count} items, found {}", items.len()))),
         }
     }
 
@@ -225,54 +254,4 @@ impl Decoder<'_, '_> {
         });
         Ok(PassMode::Slot)
     }
-
-    fn special(&mut self, name: &str, field: Option<&str>) -> Result<Slot> {
-        let axis = ["x", "y", "z"].iter().position(|&axis| Some(axis) == field);
-        let special = match (name, axis) {
-            ("%tid", Some(axis)) => Special::Thread(axis),
-            ("%ntid", Some(axis)) => Special::BlockDim(axis),
-            ("%ctaid", Some(axis)) => Special::Block(axis),
-            ("%nctaid", Some(axis)) => Special::GridDim(axis),
-            ("%laneid", _) => Special::Lane,
-            ("%warpid", _) => Special::Warp,
-            ("%nwarpid", _) => return Ok(self.linker.constant(64)),
-            ("%smid", _) => Special::Multiprocessor,
-            ("%nsmid", _) => Special::Multiprocessors,
-            ("%dynamic_smem_size", _) => Special::DynamicSharedBytes,
-            ("%total_smem_size", _) => Special::TotalSharedBytes,
-            ("%lanemask_lt", _) => Special::LaneMask([true, false, false]),
-            ("%lanemask_le", _) => Special::LaneMask([true, true, false]),
-            ("%lanemask_eq", _) => Special::LaneMask([false, true, false]),
-            ("%lanemask_ge", _) => Special::LaneMask([false, true, true]),
-            ("%lanemask_gt", _) => Special::LaneMask([false, false, true]),
-            ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", _) => {
-                let time = self.temporary();
-                self.emit(Operation::Value(Value::Clock), &[], &[time]);
-                return Ok(time);
-            }
-            _ if UNSUPPORTED_SPECIALS.iter().any(|start| name.starts_with(start)) => {
-                return Err(Error::unsupported(
-                    self.line,
-                    format!("the special register `{name}`"),
-                ));
-            }
-            _ => return Err(self.malformed(format!("there is no register or variable `{name}`"))),
-        };
-        Ok(self.linker.special(special))
-    }
 }
-
-/// How the names of PTX's other special registers start.
-const UNSUPPORTED_SPECIALS: [&str; 11] = [
-    "%envreg",
-    "%pm",
-    "%gridid",
-    "%cluster",
-    "%ncluster",
-    "%is_explicit",
-    "%clock_",
-    "%globaltimer_",
-    "%reserved_",
-    "%aggr_",
-    "%current_graph",
-];

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::instruction::{Instruction, Slot};
 
 /// Registers below this number are special, and keep their numbers.
-pub const FIRST_VIRTUAL: usize = 32;
+pub const FIRST_VIRTUAL: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Interval {

@@ -96,7 +96,7 @@ impl<'a> Decoder<'_, 'a> {
                 space: Space::Shared,
                 address: self.linker.place_shared(variable)?,
             },
-            Space::Generic | Space::Global | Space::Constant => {
+            Space::Generic | Space::Global | Space::Constant | Space::Cluster => {
                 return Err(Error::unsupported(self.line, "a global variable inside a function"));
             }
         };
@@ -117,6 +117,7 @@ impl<'a> Decoder<'_, 'a> {
         let parts = self.code.len() - start;
         self.linker.grow(parts - 1 + raw.operands.len() / 8)?;
         self.code[start + parts - 1].is_counted = true;
+        self.code[start..].iter_mut().for_each(|part| part.is_move = raw.opcode == "mov");
 
         let Some((name, is_negated)) = raw.guard else { return Ok(()) };
         let mut guard = self.source(&Operand::named(name), Type::PREDICATE)?;
@@ -134,6 +135,15 @@ impl<'a> Decoder<'_, 'a> {
     fn dispatch(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
         match form.opcode {
             "mov" => self.copy(form),
+            "st" | "red" if form.has("async") => self.send(form),
+            "cp" => self.copy_asynchronously(form),
+            "tensormap" => self.tensor_map(form),
+            "mbarrier" => self.mbarrier(form),
+            "ldmatrix" | "stmatrix" | "movmatrix" => self.move_matrix(form),
+            "mma" => self.mma(form),
+            "wmma" => self.wmma(form),
+            "wgmma" => self.wgmma(form),
+            "mapa" | "getctarank" => self.cluster_address(form),
             "cvt" => self.convert(form),
             "setp" | "set" => self.compare(form),
             "selp" | "slct" => self.select(form),
@@ -141,9 +151,10 @@ impl<'a> Decoder<'_, 'a> {
             "atom" | "red" => self.atomic(form),
             "membar" | "fence" => self.fence(form),
             "cvta" | "isspacep" => self.address_space(form),
-            "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" | "createpolicy" => {
-                self.hint(form)
-            }
+            "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" | "createpolicy"
+            | "setmaxnreg" | "applypriority" => self.hint(form),
+            "barrier" if form.has("cluster") => self.cluster_barrier(form),
+            "elect" => self.elect(form),
             "bar" | "barrier" => self.barrier(form),
             "shfl" | "vote" | "match" | "redux" | "activemask" => self.collective(form),
             "bra" | "brx" | "call" | "ret" | "exit" | "trap" => self.control(form),

@@ -4,8 +4,9 @@ use super::decoder::Decoder;
 use super::form::Form;
 use crate::alu::atomic::AtomicOp;
 use crate::alu::collective::{Aggregate, Shuffle, Vote};
+use crate::asynchronous::Asynchronous;
 use crate::error::Result;
-use crate::instruction::{Barrier, BarrierKind, Collective, Operation, Slots, Value};
+use crate::instruction::{Aligned, Barrier, BarrierKind, Collective, Operation, Slots, Value};
 use crate::types::Type;
 
 const U32: Type = Type::U32;
@@ -43,6 +44,38 @@ impl<'a> Decoder<'_, 'a> {
             inputs[2] = self.source(&operands[operands.len() - 1], Type::PREDICATE)?;
         }
         self.emit(Operation::Barrier(Barrier { kind, is_aligned }), &inputs, &outputs);
+        Ok(())
+    }
+
+    /// `barrier.cluster`
+    pub fn cluster_barrier(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        form.flags(&["cluster"])?;
+        let half = if form.flag("arrive") {
+            let releases = form.option(&[("release", true), ("relaxed", false)]).unwrap_or(true);
+            Asynchronous::ClusterArrive { releases }
+        } else {
+            form.flag("acquire");
+            form.choice(&[("wait", ())]).map(|()| Asynchronous::ClusterWait)?
+        };
+        if form.flag("aligned") {
+            self.emit(Operation::Aligned(Aligned::Converge), &[], &[]);
+        }
+        form.count(0)?;
+        self.linker.program.has_cluster_barrier = true;
+        self.emit(Operation::Asynchronous(half), &[], &[]);
+        Ok(())
+    }
+
+    pub fn elect(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        form.flags(&["sync"])?;
+        let [results, mask] = form.exactly()?;
+        let outputs = self.targets(results, U32)?;
+        let inputs = [self.source(mask, U32)?, self.linker.constant(0)];
+        self.emit(
+            Operation::Collective(Collective::Aggregate(Aggregate::Elect)),
+            &inputs,
+            &outputs,
+        );
         Ok(())
     }
 

@@ -4,6 +4,8 @@
 //! An allocation starts in the middle of its window, and shared variables lie far apart in theirs,
 //! so an access that strays from an object meets no other and is laid to the right one.
 
+use std::ops::Range;
+
 use crate::lanes::{Mask, WARP};
 use crate::types::Space;
 
@@ -29,7 +31,7 @@ impl Space {
     #[inline]
     pub fn base(self) -> u64 {
         match self {
-            Self::Shared => SHARED_WINDOW,
+            Self::Shared | Self::Cluster => SHARED_WINDOW,
             Self::Local => LOCAL_WINDOW,
             Self::Register | Self::Generic | Self::Global | Self::Constant | Self::Parameter => 0,
         }
@@ -54,12 +56,12 @@ impl Space {
 }
 
 /// An array in which bytes are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
     /// An allocation, by its number.
     Global(u32),
-    /// A block's shared memory.
-    Shared,
+    /// The shared memory of a block, by its rank in the cluster.
+    Shared(u8),
     /// A thread's stack.
     Local,
     Parameter,
@@ -89,6 +91,29 @@ impl Object {
     #[inline]
     pub fn address_of(&self, kept_at: usize) -> u64 {
         self.address.wrapping_add(kept_at.wrapping_sub(self.start) as u64)
+    }
+}
+
+/// Some bytes of an object.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub object: Object,
+    /// In the object's region.
+    pub offset: usize,
+    pub len: usize,
+}
+
+impl Span {
+    pub fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.len
+    }
+
+    pub fn address(&self) -> u64 {
+        self.object.address_of(self.offset)
+    }
+
+    pub fn part(self, skipped: usize, len: usize) -> Self {
+        Self { offset: self.offset + skipped, len, ..self }
     }
 }
 

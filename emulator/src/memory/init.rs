@@ -17,6 +17,17 @@ impl InitMask {
         !self.0.get(range).unwrap_or_default().contains(&false)
     }
 
+    /// Whether none of the range has been written.
+    #[inline]
+    pub fn is_blank(&self, range: Range<usize>) -> bool {
+        self.0.get(range).is_some_and(|flags| !flags.contains(&true))
+    }
+
+    /// For a region that grows by uninitialised bytes, or shrinks.
+    pub fn resize(&mut self, len: usize, is_checked: bool) {
+        self.0.resize(if is_checked { len } else { 0 }, false);
+    }
+
     #[inline]
     pub fn set(&mut self, range: Range<usize>) {
         self.0.get_mut(range).unwrap_or_default().fill(true);

@@ -1,9 +1,10 @@
 //! The address space, and the memory behind it.
 //!
-//! Layers, lowest first: `value`, `init`, `address`, `shared`, `global`.
+//! Layers, lowest first: `value`, `init`, `address`, `shared`, `global`, `journal`.
 
 pub mod address;
 pub mod global;
 pub mod init;
+pub mod journal;
 pub mod shared;
 pub mod value;

@@ -29,7 +29,13 @@ pub enum Operand<'a> {
     Vector(Vec<Operand<'a>>),
     /// `(a, b)`, in a call.
     List(Vec<Operand<'a>>),
-    /// The coordinates of a texture or a tensor, which no supported instruction takes.
+    /// `[base+offset, {x, y}]`
+    Tensor {
+        base: Option<&'a str>,
+        offset: u64,
+        coordinates: Vec<Operand<'a>>,
+    },
+    /// Other coordinates, of textures, which no supported instruction takes.
     Coordinates,
 }
 
@@ -189,6 +195,12 @@ impl<'a> Tokens<'a> {
             _ => (None, self.integer()?),
         };
         if self.eat(",") {
+            if self.eat("{") {
+                let coordinates = self.list("}", Self::scalar)?;
+                if self.eat("]") {
+                    return Ok(Operand::Tensor { base, offset, coordinates });
+                }
+            }
             return self.skip_past("]").map(|()| Operand::Coordinates);
         }
         self.expect("]").map(|()| Operand::Address { base, offset })

@@ -21,9 +21,21 @@ pub struct Function {
     pub most_threads: Option<u64>,
     /// From `.reqntid`.
     pub required_block: Option<[u32; 3]>,
-    /// The directive that asks for clusters, if one does.
-    pub cluster_directive: Option<String>,
+    pub clusters: Clusters,
+    /// From `.blocksareclusters`.
+    pub counts_clusters: bool,
     body: Option<Position>,
+}
+
+/// What a kernel declares of its clusters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clusters {
+    /// From `.explicitcluster`.
+    pub is_explicit: bool,
+    /// From `.reqnctapercluster`.
+    pub required: Option<[u32; 3]>,
+    /// From `.maxclusterrank`.
+    pub most_blocks: Option<u32>,
 }
 
 impl Function {
@@ -44,6 +56,8 @@ impl Function {
 /// What a module declares.
 #[derive(Debug, Default)]
 pub struct Outline {
+    /// Whether the target is such as `sm_90a`.
+    pub is_for_one_architecture: bool,
     /// Declarations and definitions alike, in order.
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
@@ -67,7 +81,14 @@ pub fn parse(text: &str) -> Result<Outline> {
         let line = tokens.line();
         match tokens.dotted().ok_or_else(|| tokens.expected("a directive"))? {
             "version" => _ = tokens.constant()?,
-            "target" => while tokens.name().map(|_| tokens.eat(","))? {},
+            "target" => loop {
+                let target = tokens.name()?;
+                outline.is_for_one_architecture |=
+                    target.starts_with("sm_") && target.ends_with('a');
+                if !tokens.eat(",") {
+                    break;
+                }
+            },
             "address_size" => address_bits = tokens.count()?,
             "visible" | "extern" | "weak" | "common" => {}
             "entry" | "func" if address_bits != 64 => {
@@ -116,7 +137,8 @@ impl Tokens<'_> {
             parameters: self.parameters()?,
             most_threads: None,
             required_block: None,
-            cluster_directive: None,
+            clusters: Clusters::default(),
+            counts_clusters: false,
             body: None,
         };
         // A declaration may end with no semicolon, so only known directives belong to it.
@@ -134,14 +156,13 @@ impl Tokens<'_> {
                 "minnctapersm"
                 | "maxnctapersm"
                 | "maxnreg"
-                | "maxclusterrank"
                 | "noreturn"
                 | "abi_preserve"
                 | "abi_preserve_control" => _ = numbers()?,
-                "explicitcluster" | "reqnctapercluster" | "blocksareclusters" => {
-                    numbers()?;
-                    function.cluster_directive = Some(format!("`.{directive}`"));
-                }
+                "explicitcluster" => function.clusters.is_explicit = numbers().map(|_| true)?,
+                "reqnctapercluster" => function.clusters.required = Some(numbers()?),
+                "maxclusterrank" => function.clusters.most_blocks = Some(numbers()?[0]),
+                "blocksareclusters" => function.counts_clusters = numbers().map(|_| true)?,
                 "pragma" => self.skip_past(";")?,
                 _ => return Ok(function),
             }

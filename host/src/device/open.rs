@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use warpwise_emulator::{Config, Emulator};
+use warpwise_emulator::{Config, Emulator, Harmless};
 use warpwise_kernels::__private::bounds::{Bounds, SharedLimit};
 
 use super::stamp;
@@ -84,8 +84,14 @@ impl Device {
     /// The emulator with its checks on, under the schedule of `seed`. A call whose kernels race,
     /// skip a barrier or use unwritten memory fails with [`Error::Emulator`], which names the lines.
     pub fn checking(seed: u64) -> Self {
+        Self::checking_with(seed, Harmless::Fail)
+    }
+
+    /// The same, with a choice for the findings that cannot change a launch's results. Warnings go
+    /// to standard error; to handle them yourself, give an [`Emulator`] a listener.
+    pub fn checking_with(seed: u64, harmless: Harmless) -> Self {
         let mut config = Config::default();
-        (config.seed, config.checks) = (seed, true);
+        (config.seed, config.checks, config.harmless) = (seed, true, harmless);
         Self::from_emulator(Emulator::new(config))
     }
 

@@ -1,73 +1,61 @@
-//! The checker's state, and which analyses hear of each event.
+//! The checker of a launch, and the events of its blocks.
 
 use rustc_hash::FxHashMap;
 
-use super::clock::{Clock, Joiner};
-use super::divergence::{self, Trace};
-use super::event::{BlockEvent, WarpAccess, WarpEvent, WarpView};
-use super::happens_before::{BlockClocks, HappensBefore, WarpClocks};
-use super::numbering::Numbering;
-use super::race;
-use super::shadow::Shadow;
-use super::taint::Taints;
-use crate::error::{Error, Result};
-use crate::instruction::{Collective, Scope};
+use super::divergence;
+use super::event::BlockEvent;
+use super::order::clock::Clock;
+use super::order::happens_before::BlockClocks;
+use super::races::replay::LateWrites;
+use super::state::{BlockState, ClusterState, LaunchState, SharedState, WarpChecker, WarpState};
+use crate::error::Result;
+use crate::instruction::TileProduct;
 use crate::lanes;
-use crate::launch::Launch;
-use crate::limits;
-use crate::memory::address::Region;
+use crate::run::report::harm::Causes;
 use crate::run::report::reports::Reports;
-use crate::run::state::block::{BARRIERS, Block};
+use crate::run::state::block::Block;
 use crate::run::state::machine::Machine;
-use crate::run::state::warp::{Path, Warp, lanes_of};
+use crate::run::state::warp::Warp;
+
+/// Checking a lane's access takes about as long as this many instructions of a warp.
+const ACCESS_EFFORT: u64 = 2;
+/// A launch may make this many accesses for each byte of global memory that it has touched, and
+/// they count for nothing.
+const FREE_ACCESSES: u64 = 8;
 
 /// Watches one launch.
 pub struct Checker {
     launch: LaunchState,
-    /// Of the resident blocks, by their index.
-    blocks: FxHashMap<u32, (BlockState, Vec<WarpState>)>,
+    /// Of the resident clusters, by their first block.
+    clusters: FxHashMap<u32, ClusterState>,
 }
 
-/// The part of a [`Checker`] that watches one running warp.
-pub struct WarpChecker<'c> {
-    launch: &'c mut LaunchState,
-    block: &'c mut BlockState,
-    warp: &'c mut WarpState,
-}
-
-struct LaunchState {
-    numbering: Numbering,
-    joiner: Joiner,
-    /// By allocation.
-    shadows: FxHashMap<u32, Shadow>,
-    /// What these shadows take, and those of the resident blocks.
-    shadow_bytes: usize,
-}
-
-#[derive(Default)]
-struct BlockState {
-    clocks: BlockClocks,
-    /// What the warps that have arrived at each barrier come after.
-    barriers: [Clock; BARRIERS],
-    shadow: Shadow,
-}
-
-#[derive(Default)]
-struct WarpState {
-    clocks: WarpClocks,
-    taints: Taints,
-    trace: Trace,
+fn first_block(warp: &Warp) -> u32 {
+    warp.block - u32::from(warp.rank)
 }
 
 impl Checker {
-    pub fn new(launch: &Launch) -> Self {
-        let launch = LaunchState {
-            numbering: Numbering::new(launch),
-            joiner: Joiner::default(),
-            shadows: FxHashMap::default(),
-            shadow_bytes: 0,
-        };
-        Self { launch, blocks: FxHashMap::default() }
+    pub fn new(machine: &Machine<'_>) -> Self {
+        Self {
+            launch: LaunchState::new(machine, LateWrites::default()),
+            clusters: FxHashMap::default(),
+        }
+    }
+
+    /// The checker for a second run, if that can tell whether any of the `suspects` does harm.
+    pub fn for_replay(self, machine: &Machine<'_>, suspects: Causes) -> Option<Self> {
+        let late_writes = self.launch.late_writes;
+        let is_needed = suspects.without(late_writes.causes) != suspects;
+        is_needed.then(|| Self {
+            launch: LaunchState::new(machine, late_writes),
+            clusters: FxHashMap::default(),
+        })
+    }
+
+    /// What it has done since a thread last ended, in instructions of a warp.
+    pub fn effort(&self) -> u64 {
+        let free = FREE_ACCESSES * self.launch.touched_bytes as u64;
+        ACCESS_EFFORT * self.launch.accesses.saturating_sub(free)
     }
 
     /// An error ends the launch.
@@ -78,18 +66,36 @@ impl Checker {
         block: &Block,
         event: BlockEvent,
     ) -> Result<()> {
+        let first = &block.warps[0];
         match event {
             BlockEvent::Started => {
+                let cluster = self.clusters.entry(first_block(first)).or_default();
+                let clocks = BlockClocks::new(&self.launch.clocks.numbering, block.index);
                 let warps = block.warps.iter().map(|_| WarpState::default()).collect();
-                self.blocks.insert(block.index, (BlockState::default(), warps));
+                cluster.blocks.push((BlockState { clocks, ..BlockState::default() }, warps));
+                cluster.shared.push(SharedState::default());
             }
             BlockEvent::Arrived { warp, barrier } => {
-                self.arrive(block, &block.warps[warp], barrier)
+                let (warp, is_counted) =
+                    (&block.warps[warp], block.barriers[barrier].expected != 0);
+                self.arrive(warp, barrier, is_counted);
+                if is_counted {
+                    divergence::check_arrival(machine, reports, warp)?;
+                }
             }
             BlockEvent::Completed { barrier } => self.complete(machine, reports, block, barrier)?,
-            BlockEvent::Ended => {
-                let ended = self.blocks.remove(&block.index);
-                self.launch.shadow_bytes -= ended.map_or(0, |(block, _)| block.shadow.bytes());
+            BlockEvent::ProductsEnded { warp: index, groups } => {
+                let mut checker = self.warp(&block.warps[index]);
+                let gathered = checker.block.warpgroups[index / TileProduct::WARPS].clone();
+                checker.order(&block.warps[index]).end_products(groups, &gathered);
+                checker.warp.accumulators.end(groups);
+            }
+            BlockEvent::Ended => self.end(machine, reports, block)?,
+            BlockEvent::ClusterCompleted => self.warp(first).cluster_barrier.complete(),
+            BlockEvent::ClusterEnded => {
+                let ended = self.clusters.remove(&block.index).unwrap_or_default();
+                self.launch.shadow_bytes -=
+                    ended.shared.iter().map(|it| it.shadow.bytes()).sum::<usize>();
             }
         }
         Ok(())
@@ -97,15 +103,19 @@ impl Checker {
 
     /// Finds the warp's state once, for all the events of a time slice.
     pub fn warp(&mut self, warp: &Warp) -> WarpChecker<'_> {
-        let (block, warps) = self.blocks.get_mut(&warp.block).expect("its block has started");
-        WarpChecker { launch: &mut self.launch, block, warp: &mut warps[warp.index as usize] }
+        let ClusterState { shared, blocks, barrier } =
+            self.clusters.get_mut(&first_block(warp)).expect("it has started");
+        let (block, warps) = &mut blocks[usize::from(warp.rank)];
+        let warp = &mut warps[warp.index as usize];
+        WarpChecker { launch: &mut self.launch, shared, cluster_barrier: barrier, block, warp }
     }
 
-    fn arrive(&mut self, block: &Block, warp: &Warp, barrier: usize) {
+    fn arrive(&mut self, warp: &Warp, barrier: usize, is_counted: bool) {
         let mut checker = self.warp(warp);
         let mut gathered = std::mem::take(&mut checker.block.barriers[barrier]);
-        checker.order(warp).arrive(&mut gathered, block.barriers[barrier].expected != 0);
+        checker.order(warp).arrive(&mut gathered, is_counted);
         checker.block.barriers[barrier] = gathered;
+        checker.warp.trace.have_synced |= warp.live;
     }
 
     fn complete(
@@ -117,96 +127,38 @@ impl Checker {
     ) -> Result<()> {
         let (arrivals, first) = (&block.barriers[barrier], &block.warps[0]);
         if arrivals.expected == 0 || arrivals.count < arrivals.expected {
-            let (_, warps) = &self.blocks[&block.index];
-            let last_branch =
-                |warp: &Warp, lane| warps[warp.index as usize].trace.last_branch(lane);
-            divergence::check_barrier(machine, reports, block, last_branch)?;
+            let (_, warps) = &self.clusters[&first_block(first)].blocks[usize::from(first.rank)];
+            let trace = |warp: &Warp| &warps[warp.index as usize].trace;
+            divergence::check_barrier(machine, reports, block, &mut self.launch.flow, trace)?;
         }
         let gathered = std::mem::take(&mut self.warp(first).block.barriers[barrier]);
         if arrivals.expected == 0 {
             self.warp(first).order(first).sync_block(&gathered);
         } else {
             for warp in lanes::each(arrivals.waiting).map(|index| &block.warps[index]) {
-                self.warp(warp).order(warp).leave_barrier(&gathered);
-            }
-        }
-        Ok(())
-    }
-}
-
-impl WarpChecker<'_> {
-    /// An error ends the launch.
-    // Every caller names its event, so inlining leaves one arm.
-    #[inline(always)]
-    pub fn observe(&mut self, view: &mut WarpView<'_, '_>, event: WarpEvent<'_>) -> Result<()> {
-        match event {
-            WarpEvent::Instruction { instruction, lanes, active } => {
-                self.warp.taints.propagate(view, instruction, lanes, active)?;
-                self.warp.trace.follow(view, instruction, lanes, active)?;
-            }
-            WarpEvent::Access(access) => self.access(view, access)?,
-            WarpEvent::Fence { semantics, lanes } => {
-                let mut order = self.order(view.warp);
-                lanes::each(lanes).for_each(|lane| order.fence(lane, semantics));
-            }
-            WarpEvent::Collective { collective, paths, sources } => {
-                self.collective(view, collective, paths, sources)
+                self.warp(warp).order(warp).acquire(warp.lanes, &gathered);
             }
         }
         Ok(())
     }
 
-    fn order(&mut self, warp: &Warp) -> HappensBefore<'_> {
-        let LaunchState { numbering, joiner, .. } = self.launch;
-        HappensBefore::new(
-            numbering,
-            joiner,
-            &mut self.block.clocks,
-            &mut self.warp.clocks,
-            warp.thread_id(0),
-        )
-    }
-
-    fn access(&mut self, view: &mut WarpView<'_, '_>, access: &WarpAccess<'_>) -> Result<()> {
-        let LaunchState { numbering, joiner, shadows, shadow_bytes } = self.launch;
-        let object = &access.group.object;
-        let (shadow, widest) = match object.region {
-            Region::Global(allocation) if !view.machine.device.memory[allocation].is_constant => {
-                (shadows.entry(allocation).or_default(), Scope::Device)
-            }
-            Region::Shared => (&mut self.block.shadow, Scope::Block),
-            // No other thread writes these.
-            Region::Global(_) | Region::Local | Region::Parameter => return Ok(()),
-        };
-        let (block, warp) = (&mut self.block.clocks, &mut self.warp.clocks);
-        let mut order = HappensBefore::new(numbering, joiner, block, warp, view.warp.thread_id(0));
-        *shadow_bytes -= shadow.bytes();
-        let races = race::detect(view, &mut order, shadow, widest, access);
-        *shadow_bytes += shadow.bytes();
-        races.iter().try_for_each(|race| race.report(view, numbering, object))?;
-        self.warp.taints.load(view, access)?;
-        if *shadow_bytes + Clock::bytes_in_use() > limits::CHECKER_BYTES {
-            let what = "bytes in the checker's record of one launch";
-            return Err(Error::over_limit(what, limits::CHECKER_BYTES));
-        }
-        Ok(())
-    }
-
-    fn collective(
+    fn end(
         &mut self,
-        view: &WarpView<'_, '_>,
-        collective: Collective,
-        paths: &[Path],
-        sources: &[usize],
-    ) {
-        let members = lanes_of(paths);
-        self.warp.trace.collective(view, paths[0], members);
-        match collective {
-            Collective::Sync => {
-                self.order(view.warp).sync_lanes(members, members == view.warp.lanes)
-            }
-            Collective::Shuffle(_) => self.warp.taints.shuffle(view, paths, members, sources),
-            Collective::Aggregate(_) => {}
+        machine: &Machine<'_>,
+        reports: &mut Reports<'_>,
+        block: &Block,
+    ) -> Result<()> {
+        let first = &block.warps[0];
+        let visitors =
+            std::mem::take(&mut self.warp(first).shared[usize::from(first.rank)].visitors);
+        if visitors.is_empty() {
+            return Ok(());
         }
+        let mut past = Clock::default();
+        block
+            .warps
+            .iter()
+            .for_each(|warp| past.join(&self.warp(warp).order(warp).release(warp.lanes)));
+        visitors.check_end(machine, reports, &self.launch.clocks, &past)
     }
 }

@@ -1,15 +1,21 @@
 //! All that the checker is told, and all that it may see.
 
+use std::ops::Range;
+
+use crate::alu::matrix::Role;
+use crate::asynchronous::{AsyncCopy, Queue};
 use crate::error::Result;
 use crate::finding::FindingKind;
-use crate::instruction::{Access, Collective, Instruction, Pc, Semantics, Slot};
+use crate::instruction::{Access, Aligned, Collective, Instruction, Pc, Slot};
 use crate::lanes::{Mask, Row};
-use crate::memory::address::Group;
+use crate::memory::address::{Group, Span};
+use crate::ordering::{Proxy, Semantics};
 use crate::run::report::draft::Draft;
 use crate::run::report::reports::Reports;
 use crate::run::state::machine::Machine;
 use crate::run::state::point::Point;
 use crate::run::state::warp::{Path, Warp};
+use crate::types::Type;
 
 /// Something that happens to a block as a whole.
 #[derive(Clone, Copy)]
@@ -24,7 +30,15 @@ pub enum BlockEvent {
     Completed {
         barrier: usize,
     },
+    /// A warp knows that so many groups of its warpgroup's products have ended.
+    ProductsEnded {
+        warp: usize,
+        groups: u32,
+    },
     Ended,
+    /// These two name the first block of the cluster.
+    ClusterCompleted,
+    ClusterEnded,
 }
 
 /// Something that lanes of a running warp do.
@@ -47,6 +61,108 @@ pub enum WarpEvent<'a> {
         paths: &'a [Path],
         sources: &'a [usize],
     },
+    /// For those that have results, before these are written.
+    Aligned {
+        instruction: &'a Instruction,
+        operation: &'a Aligned,
+        chunks: &'a [TileChunk],
+    },
+    TensorMapRead {
+        at: Span,
+        lane: usize,
+    },
+    Copy(&'a Copied<'a>),
+    Commit {
+        queue: Queue,
+        lanes: Mask,
+    },
+    Wait {
+        queue: Queue,
+        pending: u32,
+        lanes: Mask,
+    },
+    ProxyFence {
+        proxies: &'a [Proxy],
+        lanes: Mask,
+    },
+    Mbarrier {
+        at: Span,
+        event: MbarrierEvent,
+    },
+    ClusterArrive {
+        releases: bool,
+        lanes: Mask,
+    },
+    /// The lanes have found the barrier complete.
+    ClusterWait {
+        lanes: Mask,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum MbarrierEvent {
+    /// Comes first for every instruction. It `writes` if it makes or unmakes the barrier.
+    Touched {
+        lanes: Mask,
+        writes: bool,
+    },
+    Initialized,
+    Arrived {
+        lanes: Mask,
+        semantics: Semantics,
+    },
+    /// The launch's next signal will come here: for the lane's earlier copies, or for its next.
+    Posted {
+        lane: usize,
+        is_for_earlier: bool,
+    },
+    Received {
+        serial: u32,
+    },
+    Completed,
+    /// The lanes have found the last phase complete.
+    Passed {
+        lanes: Mask,
+        semantics: Semantics,
+    },
+}
+
+/// A copy that a lane has started.
+pub struct Copied<'a> {
+    pub copy: &'a AsyncCopy,
+    pub lane: usize,
+    pub pieces: &'a [Piece],
+    /// What a reduction combines.
+    pub item: Type,
+    /// The serial of the signal that will end it.
+    pub signal: Option<u32>,
+    /// Whether it is a multicast, and has read its source for another block.
+    pub is_repeat: bool,
+}
+
+/// Up to 16 bytes of a copy.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub to: Span,
+    pub from: Option<Span>,
+    pub has_changed: bool,
+    /// Bytes that it has used, and that nothing had written.
+    pub uninit: Option<Span>,
+}
+
+impl Piece {
+    pub fn new(to: Span, from: Option<Span>) -> Self {
+        Self { to, from, has_changed: false, uninit: None }
+    }
+}
+
+/// 16 bytes of a factor in shared memory.
+pub struct TileChunk {
+    pub span: Span,
+    pub role: Role,
+    /// The rows or the columns of the result that it goes into.
+    pub lines: Range<usize>,
+    pub is_uninit: bool,
 }
 
 /// An access that some lanes have made to one object.
@@ -58,6 +174,8 @@ pub struct WarpAccess<'a> {
     pub first_lane: u32,
     /// A compare-and-swap that fails only reads.
     pub writers: Mask,
+    /// The lanes whose write differs from what was there.
+    pub changed: Mask,
     /// For each item, the lanes that read uninitialised bytes.
     pub uninit: [Mask; Access::MOST_ITEMS],
 }

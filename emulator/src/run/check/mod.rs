@@ -2,17 +2,27 @@
 //!
 //! They watch a launch and cannot steer it, so a seed gives one schedule with them or without. The
 //! run hands each `event` to the `checker`, which borrows the run's state only to read it, and
-//! keeps its own apart. The other modules are private.
+//! keeps its own apart.
 //!
-//! Layers, lowest first: `event`, `clock`, `numbering`, `happens_before`, `shadow`, the analyses
-//! (`race`, `taint`, `divergence`), and `checker`.
+//! Layers, lowest first:
+//!
+//! - `event`, and `control_flow`, which asks questions of the program's text.
+//! - `order`: which accesses happen before which.
+//! - `races`: what each word has seen, and the accesses that conflict with it.
+//! - `values`: what becomes of undefined and racing values.
+//! - `trace`, `divergence` and `lifetime`: threads and blocks that are not there.
+//! - `state`, then those who hand events to the above: `memory`, `asynchronous`, `warp`, `checker`.
 
+mod asynchronous;
 pub mod checker;
-mod clock;
+mod control_flow;
 mod divergence;
 pub mod event;
-mod happens_before;
-mod numbering;
-mod race;
-mod shadow;
-mod taint;
+mod lifetime;
+mod memory;
+mod order;
+mod races;
+pub mod state;
+mod trace;
+mod values;
+mod warp;

@@ -2,14 +2,14 @@
 
 use rand::RngExt;
 
-use super::fault;
+use super::fault::{self, Request};
 use super::spin;
 use super::step::Step;
 use crate::alu::atomic::AtomicOp;
 use crate::error::Result;
 use crate::instruction::{Access, AccessKind, Instruction};
 use crate::lanes::{self, Mask, Row, WARP};
-use crate::memory::address::{Group, Region};
+use crate::memory::address::{Group, Region, Span};
 use crate::memory::init::InitMask;
 use crate::memory::value::{read_value, write_value};
 use crate::run::check::event::{WarpAccess, WarpEvent};
@@ -45,9 +45,9 @@ fn load(
             step.write(output, &values, group.lanes);
         }
         if access.semantics.is_some() {
-            spin::poll(step, group, group.lanes);
+            spin::poll(step, &group.object, &group.offsets, group.lanes);
         }
-        finish(step, instruction, access, group, 0, 0)
+        finish(step, instruction, access, group, 0, [0; 2])
     })
 }
 
@@ -59,18 +59,19 @@ fn store(
 ) -> Result<()> {
     let (ty, size) = (access.ty, access.ty.bytes());
     for_each_group(step, instruction, access, active, |step, group| {
-        let (start, mut has_changed) = (pick_first_lane(step), false);
+        let (start, mut changed) = (pick_first_lane(step), 0);
+        save(step, access, group);
         for (item, &input) in instruction.inputs[1..].iter().enumerate() {
             let values = *step.row(input);
             let bytes = step.region(group.object.region, lanes::first(group.lanes));
             for lane in lanes::each_from(group.lanes, start) {
                 let target = &mut bytes[group.offsets[lane] + item * size..][..size];
-                has_changed |= read_value(target) != ty.truncate(values[lane]);
+                changed |= Mask::from(read_value(target) != ty.truncate(values[lane])) << lane;
                 write_value(target, values[lane]);
             }
         }
-        note_change(step, group, has_changed);
-        finish(step, instruction, access, group, start, group.lanes)
+        note_change(step, group, changed != 0);
+        finish(step, instruction, access, group, start, [group.lanes, changed])
     })
 }
 
@@ -83,7 +84,9 @@ fn atomic(
 ) -> Result<()> {
     let (operands, swapped) = (*step.row(instruction.inputs[1]), *step.row(instruction.inputs[2]));
     for_each_group(step, instruction, access, active, |step, group| {
-        let (start, in_shared) = (pick_first_lane(step), group.object.region == Region::Shared);
+        let (start, in_shared) =
+            (pick_first_lane(step), matches!(group.object.region, Region::Shared(_)));
+        save(step, access, group);
         let (mut olds, mut writers, mut changed) = ([0; WARP], 0, 0);
         let bytes = step.region(group.object.region, lanes::first(group.lanes));
         for lane in lanes::each_from(group.lanes, start) {
@@ -100,9 +103,9 @@ fn atomic(
         note_change(step, group, changed != 0);
         if let Some(&output) = instruction.outputs.first() {
             step.write(output, &olds, group.lanes);
-            spin::poll(step, group, group.lanes & !changed);
+            spin::poll(step, &group.object, &group.offsets, group.lanes & !changed);
         }
-        finish(step, instruction, access, group, start, writers)
+        finish(step, instruction, access, group, start, [writers, changed])
     })
 }
 
@@ -115,16 +118,12 @@ fn finish(
     access: &Access,
     group: &Group,
     first_lane: u32,
-    writers: Mask,
+    [writers, changed]: [Mask; 2],
 ) -> Result<()> {
     if !step.is_checked() {
         return Ok(());
     }
-    let init = match group.object.region {
-        Region::Global(allocation) => Some(&mut step.machine.device.memory[allocation].init),
-        Region::Shared => Some(&mut step.shared.init),
-        Region::Local | Region::Parameter => None,
-    };
+    let init = step.init(group.object.region, lanes::first(group.lanes));
     let uninit = init.map(|init| update_init(init, access, group, writers)).unwrap_or_default();
     step.notify(WarpEvent::Access(&WarpAccess {
         instruction,
@@ -132,6 +131,7 @@ fn finish(
         group,
         first_lane,
         writers,
+        changed,
         uninit,
     }))
 }
@@ -144,11 +144,15 @@ fn update_init(
     writers: Mask,
 ) -> [Mask; Access::MOST_ITEMS] {
     let (size, mut uninit) = (access.ty.bytes(), [0; Access::MOST_ITEMS]);
+    let is_local = group.object.region == Region::Local;
     if access.kind.reads() {
         for (item, uninit) in uninit[..access.bytes / size].iter_mut().enumerate() {
             for lane in lanes::each(group.lanes) {
                 let start = group.offsets[lane] + item * size;
-                *uninit |= Mask::from(!init.is_init(start..start + size)) << lane;
+                let item = start..start + size;
+                // Compilers copy the structs on a stack in wide pieces, padding and all.
+                let is_uninit = if is_local { init.is_blank(item) } else { !init.is_init(item) };
+                *uninit |= Mask::from(is_uninit) << lane;
             }
         }
     }
@@ -156,6 +160,12 @@ fn update_init(
         init.set(start..start + access.bytes);
     }
     uninit
+}
+
+#[inline]
+fn save(step: &mut Step<'_, '_>, access: &Access, group: &Group) {
+    let starts = lanes::each(group.lanes).map(|lane| group.offsets[lane]);
+    step.machine.save(group.object.region, starts.map(|start| start..start + access.bytes));
 }
 
 /// Nothing promises the order in which the lanes of one instruction reach memory.
@@ -185,14 +195,9 @@ fn for_each_group(
     let is_aligned = |address: u64| address & (access.bytes as u64 - 1) == 0;
     while pending != 0 {
         let leader = lanes::first(pending);
-        let object = step.object_near(addresses[leader], leader).filter(|object| {
-            let is_inside = object.find(addresses[leader], access.bytes).is_some();
-            is_inside
-                && is_aligned(addresses[leader])
-                && fault::forbids(step.machine, access, object).is_none()
-        });
-        let Some(object) = object else {
-            fault::report(step, access, addresses[leader], leader)?;
+        let Some(Span { object, .. }) =
+            fault::locate(step, Request::of(access), addresses[leader], leader)?
+        else {
             // Zeros are the least likely to lead the thread into more trouble.
             instruction.outputs.iter().for_each(|&slot| step.write(slot, &[0; WARP], 1 << leader));
             pending &= pending - 1;

@@ -38,9 +38,7 @@ pub fn settle(context: &mut Context<'_>, block: &mut Block, index: usize) -> Res
             arrive(context, block, index, number)?;
             complete_if_ready(context, block, number.into())
         }
-        Some(State::Ready | State::AtCollective | State::AtBarrier(_) | State::Arrived(_)) => {
-            Ok(())
-        }
+        Some(_) => Ok(()),
     }
 }
 
@@ -61,8 +59,9 @@ fn arrive(context: &mut Context<'_>, block: &mut Block, index: usize, number: u8
     arrivals.threads += warp.live.count_ones();
     arrivals.waiting |= Mask::from(passing != warp.live) << index;
     warp.paths.iter_mut().for_each(|path| path.state = State::Arrived(number));
-    warp.resume(passing);
-    context.notify(block, BlockEvent::Arrived { warp: index, barrier: number.into() })
+    context.notify(block, BlockEvent::Arrived { warp: index, barrier: number.into() })?;
+    block.warps[index].resume(passing);
+    Ok(())
 }
 
 fn complete_if_ready(context: &mut Context<'_>, block: &mut Block, number: usize) -> Result<()> {

@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::instruction::{Call, Instruction, PassMode, Slot};
 use crate::lanes::{self, Mask};
 use crate::limits;
-use crate::memory::address::UNINIT;
 use crate::memory::value::read_prefix;
 use crate::program::Callee;
 use crate::run::state::thread::Activation;
@@ -95,7 +94,7 @@ fn enter(
     let thread = &mut step.warp.threads[lane];
     thread.call_bytes += added;
     thread.grown_bytes = thread.grown_bytes.max(thread.call_bytes);
-    thread.stack.resize(frame + routine.frame_bytes, UNINIT);
+    thread.resize_stack(frame + routine.frame_bytes, step.machine.device.config.checks);
     thread.calls.push(Activation {
         routine: index,
         call: point,
@@ -124,7 +123,7 @@ pub fn leave(step: &mut Step<'_, '_>, instruction: &Instruction, lane: usize) {
         row[lane] = value;
     }
     let thread = &mut step.warp.threads[lane];
-    thread.stack.truncate(activation.stack_len);
+    thread.resize_stack(activation.stack_len, step.machine.device.config.checks);
     (thread.call_bytes, thread.context) = (activation.call_bytes, activation.call.context());
 
     let pc = activation.call.pc();
@@ -176,9 +175,9 @@ fn write_values(
                 step.warp.registers[slot.index()][lane] = read_prefix(value);
             }
             PassMode::Frame { offset, bytes } => {
-                let len = bytes.min(value.len());
-                step.warp.threads[lane].stack[frame + offset..][..len]
-                    .copy_from_slice(&value[..len]);
+                let (thread, len) = (&mut step.warp.threads[lane], bytes.min(value.len()));
+                thread.stack[frame + offset..][..len].copy_from_slice(&value[..len]);
+                thread.init.set(frame + offset..frame + offset + len);
             }
         }
     }

@@ -17,8 +17,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(machine: Machine<'a>) -> Self {
-        let checker = machine.device.config.checks.then(|| Checker::new(&machine.launch));
+    pub fn new(machine: Machine<'a>, checker: Option<Checker>) -> Self {
         Self { reports: Reports::new(machine.kernel), checker, machine }
     }
 

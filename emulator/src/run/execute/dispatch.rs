@@ -1,12 +1,17 @@
 //! Running lanes through consecutive instructions, each by its class.
 
 use super::access;
+use super::aligned;
 use super::barrier;
 use super::call;
+use super::cluster;
 use super::collective;
+use super::copy;
+use super::mbarrier;
 use super::spin;
 use super::step::Step;
 use crate::alu::lanewise::INPUTS;
+use crate::asynchronous::Asynchronous;
 use crate::error::Result;
 use crate::instruction::{Control, Instruction, Operation, Pc, Value};
 use crate::lanes::{self, Mask, WARP};
@@ -64,6 +69,12 @@ fn execute(step: &mut Step<'_, '_>, instruction: &Instruction, active: Mask) -> 
             return collective::arrive(step, instruction, collective, active);
         }
         Operation::Barrier(_) => return barrier::reach(step, instruction, active).map(|()| false),
+        Operation::Aligned(operation) => {
+            return aligned::arrive(step, instruction, operation, active);
+        }
+        Operation::Asynchronous(operation) => {
+            return start_or_await(step, instruction, operation, active);
+        }
         Operation::Control(control) => {
             return transfer(step, instruction, control, active).map(|()| false);
         }
@@ -96,6 +107,32 @@ fn evaluate(step: &mut Step<'_, '_>, instruction: &Instruction, value: &Value, a
     }
 }
 
+/// A copy moves its bytes at once, so only the checker has use for its group.
+#[inline(never)]
+fn start_or_await(
+    step: &mut Step<'_, '_>,
+    instruction: &Instruction,
+    operation: &Asynchronous,
+    lanes: Mask,
+) -> Result<bool> {
+    match *operation {
+        Asynchronous::Copy(ref copy) => copy::execute(step, instruction, copy, lanes)?,
+        Asynchronous::Commit(queue) => step.notify(WarpEvent::Commit { queue, lanes })?,
+        Asynchronous::Wait(queue, pending) => {
+            step.notify(WarpEvent::Wait { queue, pending, lanes })?
+        }
+        Asynchronous::Mbarrier(operation) => {
+            mbarrier::execute(step, instruction, operation, lanes)?
+        }
+        Asynchronous::ClusterArrive { releases } => cluster::arrive(step, releases, lanes)?,
+        Asynchronous::ClusterWait => return cluster::wait(step, lanes),
+        Asynchronous::ProxyFence(proxies) => {
+            step.notify(WarpEvent::ProxyFence { proxies, lanes })?
+        }
+    }
+    Ok(true)
+}
+
 fn transfer(
     step: &mut Step<'_, '_>,
     instruction: &Instruction,
@@ -126,6 +163,7 @@ fn transfer(
             step.machine.changed_at = step.machine.clock;
             step.machine.ended_at = step.machine.clock;
             collective::complete_ready(step)?;
+            step.warp.retry(State::AtAligned);
         }
         Control::Trap => return Err(step.trap(active, "the kernel trapped", "traps")),
     }

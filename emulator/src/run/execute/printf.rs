@@ -35,7 +35,9 @@ pub fn printf(step: &mut Step<'_, '_>, arguments: &[impl AsRef<[u8]>], lane: usi
         return Err(step.trap(1 << lane, &message, "prints"));
     };
     step.machine.clock += PRINTING_TIME + text.len() as u64;
-    (step.machine.device.listener)(Event::Printed(&text));
+    if !step.machine.is_replay {
+        (step.machine.device.listener)(Event::Printed(&text));
+    }
     Ok(arguments.taken.into())
 }
 

@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::step::Step;
-use crate::lanes::{self, Mask};
-use crate::memory::address::{Group, Region};
+use crate::lanes::{self, Mask, WARP};
+use crate::memory::address::{Object, Region};
 use crate::run::state::watch::Watch;
 
 /// The warp's record of this period of watching, if there is such a period.
@@ -22,8 +22,8 @@ pub fn watch<'s>(step: &'s mut Step<'_, '_>) -> Option<&'s mut Watch> {
 
 /// Notes lanes that read memory in a way that would see another thread's write.
 #[inline]
-pub fn poll(step: &mut Step<'_, '_>, group: &Group, lanes: Mask) {
-    if group.object.region == Region::Local {
+pub fn poll(step: &mut Step<'_, '_>, object: &Object, offsets: &[usize; WARP], lanes: Mask) {
+    if object.region == Region::Local {
         return;
     }
     step.warp.polled |= lanes;
@@ -34,7 +34,7 @@ pub fn poll(step: &mut Step<'_, '_>, group: &Group, lanes: Mask) {
     for lane in lanes::each(lanes) {
         let point = step.warp.point(step.pc, lane);
         let Some(watch) = watch(step) else { return };
-        watch.add_poll(lane, group.object.address_of(group.offsets[lane]), point);
+        watch.add_poll(lane, object.address_of(offsets[lane]), point);
     }
 }
 

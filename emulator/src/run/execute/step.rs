@@ -6,12 +6,13 @@ use crate::finding::FindingKind;
 use crate::instruction::{Pc, Slot};
 use crate::lanes::{self, Mask, Row};
 use crate::memory::address::{LOCAL_WINDOW, Object, PARAMETER_WINDOW, Region};
-use crate::program::Program;
-use crate::run::check::checker::WarpChecker;
+use crate::memory::init::InitMask;
+use crate::program::{Program, Special};
 use crate::run::check::event::{WarpEvent, WarpView};
+use crate::run::check::state::WarpChecker;
 use crate::run::report::draft::Draft;
 use crate::run::report::reports::Reports;
-use crate::run::state::block::{Block, SharedMemory};
+use crate::run::state::cluster::{Cluster, SharedMemory};
 use crate::run::state::machine::Machine;
 use crate::run::state::warp::Warp;
 use crate::types::Space;
@@ -19,7 +20,8 @@ use crate::types::Space;
 pub struct Step<'s, 'a> {
     pub machine: &'s mut Machine<'a>,
     pub program: &'a Program,
-    pub shared: &'s mut SharedMemory,
+    /// Of each block of the cluster.
+    pub shared: &'s mut [SharedMemory],
     pub warp: &'s mut Warp,
     pub reports: &'s mut Reports<'a>,
     checker: Option<WarpChecker<'s>>,
@@ -30,13 +32,19 @@ pub struct Step<'s, 'a> {
 }
 
 impl<'s, 'a> Step<'s, 'a> {
-    pub fn new(context: &'s mut Context<'a>, block: &'s mut Block, warp: usize) -> Self {
-        let (Context { machine, reports, checker }, warp) = (context, &mut block.warps[warp]);
+    pub fn new(
+        context: &'s mut Context<'a>,
+        cluster: &'s mut Cluster,
+        rank: usize,
+        warp: usize,
+    ) -> Self {
+        let Context { machine, reports, checker } = context;
+        let warp = &mut cluster.blocks[rank].warps[warp];
         let checker = checker.as_mut().map(|checker| checker.warp(warp));
         Self {
             program: machine.program,
             machine,
-            shared: &mut block.shared,
+            shared: &mut cluster.shared,
             warp,
             reports,
             checker,
@@ -74,7 +82,9 @@ impl<'s, 'a> Step<'s, 'a> {
     pub fn object_near(&self, address: u64, lane: usize) -> Option<Object> {
         let whole = |region, address, len| Object { region, address, start: 0, len };
         match Space::of(address) {
-            Space::Shared => self.machine.shared.variable_near(address).map(|(object, _)| object),
+            Space::Shared | Space::Cluster => {
+                Some(self.machine.shared.variable_near(address, self.warp.rank)?.0)
+            }
             Space::Local => {
                 Some(whole(Region::Local, LOCAL_WINDOW, self.warp.threads.get(lane)?.stack.len()))
             }
@@ -92,20 +102,45 @@ impl<'s, 'a> Step<'s, 'a> {
     pub fn region(&mut self, region: Region, lane: usize) -> &mut [u8] {
         match region {
             Region::Global(allocation) => &mut self.machine.device.memory[allocation].bytes,
-            Region::Shared => &mut self.shared.bytes,
+            Region::Shared(rank) => &mut self.shared[usize::from(rank)].bytes,
             Region::Local => &mut self.warp.threads[lane].stack,
             Region::Parameter => &mut self.machine.parameters,
         }
     }
 
+    /// Which bytes of a region have been written. All parameters have.
+    #[inline]
+    pub fn init(&mut self, region: Region, lane: usize) -> Option<&mut InitMask> {
+        match region {
+            Region::Global(allocation) => Some(&mut self.machine.device.memory[allocation].init),
+            Region::Shared(rank) => Some(&mut self.shared[usize::from(rank)].init),
+            Region::Local => Some(&mut self.warp.threads[lane].init),
+            Region::Parameter => None,
+        }
+    }
+
+    /// Reports a mistake of `lane` at this instruction, from which the launch can go on.
+    pub fn report(
+        &mut self,
+        kind: FindingKind,
+        lane: usize,
+        action: &str,
+        draft: impl FnOnce(&Machine<'_>) -> Draft,
+    ) -> Result<()> {
+        let (thread, point) = (self.warp.thread_id(lane), self.warp.point(self.pc, lane));
+        let machine = &*self.machine;
+        self.reports.report(machine, kind, &[point], || draft(machine).site(thread, point, action))
+    }
+
     /// Ends the launch at the first of `lanes`.
     pub fn trap(&mut self, lanes: Mask, message: &str, action: &str) -> Error {
         let lane = lanes::first(lanes);
-        let draft = Draft::new(message).site(
-            self.warp.thread_id(lane),
-            self.warp.point(self.pc, lane),
-            action,
-        );
+        let (thread, point) = (self.warp.thread_id(lane), self.warp.point(self.pc, lane));
+        let mut draft = Draft::new(message).site(thread, point, action);
+        let syncs_grid = self.program.specials.contains(&Special::GridWorkspace(0));
+        if syncs_grid && !self.machine.launch.is_cooperative {
+            draft = draft.help("`grid.sync()` traps unless the launch is cooperative: pass `--cooperative`, or use `Launch::cooperative`");
+        }
         self.reports.stop(self.machine, FindingKind::Trap, draft)
     }
 }

@@ -1,8 +1,9 @@
 //! Making findings.
 //!
-//! Layers, lowest first: `source`, `describe`, `draft`, `reports`.
+//! Layers, lowest first: `source`, `describe`, `draft`, `harm`, `reports`.
 
 pub mod describe;
 pub mod draft;
+pub mod harm;
 pub mod reports;
 mod source;

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::describe;
 use super::draft::Draft;
+use super::harm::{Causes, Harm};
 use super::source::Sources;
+use crate::config::Harmless;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, FindingKind, Line, Site};
 use crate::kernel::Kernel;
@@ -16,29 +18,58 @@ use crate::run::state::point::{Point, ThreadId};
 
 /// The most calls that a site lists.
 const CALL_DEPTH: usize = 16;
-/// A launch ends when this many instructions, or pairs of them, have been at fault.
+/// A launch ends when this many instructions, or pairs of them, have been at fault,
 const KNOWN_MISTAKES: usize = 1 << 12;
+/// or this many times as many findings or mistakes, if they are harmless and do not fail it.
+const HARMLESS_ROOM: usize = 16;
+const HARMLESS_HELP: &str = "harmless: this cannot change the launch's results on this input, and `--harmless warn` or `Harmless::Warn` lets it pass";
+
+/// What tells a mistake from others.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Mistake {
+    pub kind: FindingKind,
+    pub points: SmallVec<[Point; 2]>,
+    /// A finding shows the mistake that reaches furthest, since its fix also fixes the others.
+    pub reach: u8,
+    pub harm: Harm,
+}
+
+impl Mistake {
+    pub fn new(kind: FindingKind, points: &[Point], harm: Harm) -> Self {
+        Self { kind, points: SmallVec::from_slice(points), reach: 0, harm }
+    }
+
+    /// Of the mistakes of one finding, it shows the first of the highest rank.
+    fn rank(&self) -> (bool, u8) {
+        (self.harm != Harm::None, self.reach)
+    }
+}
+
+struct Entry {
+    finding: Finding,
+    /// The start of the object that it is about.
+    subject: Option<u64>,
+    rank: (bool, u8),
+    /// The greatest of its mistakes'.
+    harm: Harm,
+}
 
 pub struct Reports<'a> {
     sources: Sources<'a>,
-    findings: Vec<Finding>,
-    /// For each finding, the start of the object that it is about, and the reach that it shows.
-    subjects: Vec<(Option<u64>, u8)>,
-    /// Which finding a mistake at these instructions belongs to.
-    known: FxHashMap<(FindingKind, SmallVec<[Point; 2]>, u8), usize>,
+    entries: Vec<Entry>,
+    /// Which finding each mistake belongs to.
+    known: FxHashMap<Mistake, usize>,
+    /// The findings whose suspect values have been used.
+    blamed: Causes,
 }
 
 impl<'a> Reports<'a> {
     pub fn new(kernel: &'a Kernel) -> Self {
-        Self {
-            sources: Sources::new(kernel),
-            findings: Vec::new(),
-            subjects: Vec::new(),
-            known: FxHashMap::default(),
-        }
+        let (entries, known, blamed) = Default::default();
+        Self { sources: Sources::new(kernel), entries, known, blamed }
     }
 
-    /// Records a mistake that a run can go on from. `points` tell it from others of its kind.
+    /// Records a harmful mistake that a run can go on from. `points` tell it from others of its kind.
     pub fn report(
         &mut self,
         machine: &Machine<'_>,
@@ -46,83 +77,137 @@ impl<'a> Reports<'a> {
         points: &[Point],
         draft: impl FnOnce() -> Draft,
     ) -> Result<()> {
-        self.report_with_reach(machine, kind, points, 0, draft)
+        self.weigh(machine, Mistake::new(kind, points, Harm::Certain), draft).map(drop)
     }
 
-    /// A finding shows the mistake that reaches furthest, since its fix also fixes the others.
-    pub fn report_with_reach(
+    /// The same for any mistake. Returns what to [`blame`](Self::blame) if its value is used.
+    pub fn weigh(
         &mut self,
         machine: &Machine<'_>,
-        kind: FindingKind,
-        points: &[Point],
-        reach: u8,
+        mistake: Mistake,
         draft: impl FnOnce() -> Draft,
-    ) -> Result<()> {
-        let key = (kind, SmallVec::from_slice(points), reach);
-        let index = match self.known.get(&key) {
-            Some(&index) => index,
+    ) -> Result<Causes> {
+        let (index, is_new) = match self.known.get(&mistake) {
+            Some(&index) => (index, false),
             None => {
-                let index = self.record(machine, kind, reach, draft());
-                *self.known.entry(key).or_insert(index)
+                let index = self.record(machine, &mistake, draft());
+                (*self.known.entry(mistake).or_insert(index), true)
             }
         };
-        let Self { findings, known, .. } = self;
-        findings[index].count += 1;
-        let has_room = findings.len() < limits::FINDINGS
-            && findings[index].count < limits::REPEATS
-            && known.len() < KNOWN_MISTAKES;
-        if machine.device.config.checks && has_room { Ok(()) } else { Err(self.all_findings()) }
+        self.entries[index].finding.count += 1;
+        let config = &machine.device.config;
+        if !config.checks {
+            return Err(Self::ended());
+        }
+        let fails = |index: usize| config.harmless == Harmless::Fail || self.is_harmful(index);
+        if self.entries[index].finding.count >= limits::REPEATS && fails(index) {
+            return Err(Error::over_limit("repeats of one finding", limits::REPEATS as usize));
+        }
+        let is_full = || {
+            let room = if fails(index) { 1 } else { HARMLESS_ROOM };
+            (0..self.entries.len()).filter(|&index| fails(index)).count() >= limits::FINDINGS
+                || self.entries.len() >= HARMLESS_ROOM * limits::FINDINGS
+                || self.known.len() >= room * KNOWN_MISTAKES
+        };
+        if is_new && is_full() {
+            return Err(Error::over_limit("findings in a launch", limits::FINDINGS));
+        }
+        Ok(if self.is_harmful(index) { Causes::default() } else { Causes::of(index) })
     }
 
     /// Records a mistake that ends the launch.
     pub fn stop(&mut self, machine: &Machine<'_>, kind: FindingKind, draft: Draft) -> Error {
-        let index = self.record(machine, kind, 0, draft);
-        self.findings[index].count += 1;
-        self.all_findings()
+        let index = self.record(machine, &Mistake::new(kind, &[], Harm::Certain), draft);
+        self.entries[index].finding.count += 1;
+        Self::ended()
     }
 
-    pub fn conclude(mut self, outcome: Result<()>) -> Result<()> {
-        if self.findings.is_empty() { outcome } else { Err(self.all_findings()) }
+    /// Ends a launch. Its findings come from [`conclude`](Self::conclude).
+    fn ended() -> Error {
+        Error::Findings(Vec::new())
     }
 
-    fn all_findings(&mut self) -> Error {
-        let mut findings = std::mem::take(&mut self.findings);
-        findings.sort_by_key(|finding| finding.kind);
-        Error::Findings(findings)
+    /// A suspect value has been used, or may have been.
+    #[inline]
+    pub fn blame(&mut self, causes: Causes) {
+        self.blamed = self.blamed.union(causes);
+    }
+
+    pub fn blamed(&self) -> Causes {
+        self.blamed
+    }
+
+    /// The findings that are harmless so far, only because no use of their values has been seen.
+    pub fn suspects(&self) -> Causes {
+        let indices = 0..self.entries.len();
+        let open =
+            indices.filter(|&at| self.entries[at].harm == Harm::IfUsed && !self.is_harmful(at));
+        open.map(Causes::of).fold(Causes::default(), Causes::union)
+    }
+
+    fn is_harmful(&self, index: usize) -> bool {
+        match self.entries[index].harm {
+            Harm::None => false,
+            Harm::IfUsed => self.blamed.contains(Causes::of(index)),
+            Harm::Certain => true,
+        }
+    }
+
+    /// The findings that fail the launch, and the warnings.
+    pub fn conclude(mut self, harmless: Harmless) -> (Vec<Finding>, Vec<Finding>) {
+        for index in 0..self.entries.len() {
+            self.entries[index].finding.is_harmless = !self.is_harmful(index);
+        }
+        let mut findings: Vec<_> = self.entries.into_iter().map(|entry| entry.finding).collect();
+        findings.sort_by_key(|finding| (finding.is_harmless, finding.kind));
+        for finding in findings.iter_mut().filter(|finding| finding.is_harmless) {
+            finding.is_warning = harmless != Harmless::Fail;
+            if !finding.is_warning {
+                let lines = finding.help.iter().map(String::as_str).chain([HARMLESS_HELP]);
+                finding.help = Some(lines.collect::<Vec<_>>().join("\n"));
+            }
+        }
+        findings.retain(|finding| !finding.is_warning || harmless == Harmless::Warn);
+        findings.into_iter().partition(|finding| !finding.is_warning)
     }
 
     /// Returns the finding's index. A compiler makes many instructions of one line, so findings of
     /// one kind on the same lines are one.
-    fn record(
-        &mut self,
-        machine: &Machine<'_>,
-        kind: FindingKind,
-        reach: u8,
-        draft: Draft,
-    ) -> usize {
-        let Draft { message, sites, help, subject } = draft;
+    fn record(&mut self, machine: &Machine<'_>, mistake: &Mistake, draft: Draft) -> usize {
+        let (Draft { message, sites, help, subject }, kind) = (draft, mistake.kind);
         let sites: Vec<_> = sites
             .into_iter()
             .map(|(thread, point, action)| self.site(machine, thread, point, action))
             .collect();
         let subject = subject
             .map(|address| describe::object_at(machine, address).map_or(0, |(start, _)| start));
-        let Self { findings, subjects, .. } = self;
-        let same = findings.iter().zip(&*subjects).position(|(other, &(other_subject, _))| {
-            let is_related =
-                subject.is_some() && subject == other_subject && share_a_line(&other.sites, &sites);
-            other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
-        });
-        let (kernel, seed) = (machine.kernel.signature().name(), machine.device.config.seed);
-        let finding = Finding { kind, kernel, message, sites, help, seed, count: 0 };
-        let Some(index) = same else {
-            subjects.push((subject, reach));
-            findings.push(finding);
-            return findings.len() - 1;
+        let same =
+            self.entries.iter().position(|Entry { finding: other, subject: about, .. }| {
+                let is_related =
+                    subject.is_some() && subject == *about && share_a_line(&other.sites, &sites);
+                other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
+            });
+        let finding = Finding {
+            kind,
+            kernel: machine.kernel.signature().name(),
+            message,
+            sites,
+            help,
+            seed: machine.device.config.seed,
+            count: 0,
+            is_harmless: false,
+            is_warning: false,
         };
-        if reach > subjects[index].1 {
-            subjects[index] = (subject, reach);
-            findings[index] = Finding { count: findings[index].count, ..finding };
+        let mut new = Entry { finding, subject, rank: mistake.rank(), harm: mistake.harm };
+        let Some(index) = same else {
+            self.entries.push(new);
+            return self.entries.len() - 1;
+        };
+        let old = &mut self.entries[index];
+        old.harm = old.harm.max(new.harm);
+        if new.rank > old.rank {
+            (new.finding.count, new.harm) = (old.finding.count, old.harm);
+            *old = new;
         }
         index
     }
@@ -137,7 +222,7 @@ impl<'a> Reports<'a> {
         let frames = machine.contexts.backtrace(point).take(CALL_DEPTH);
         Site {
             action,
-            block: coordinates(block, machine.launch.grid),
+            block: machine.launch.block_position(block),
             thread: coordinates(thread, machine.launch.block),
             ptx: self.sources.ptx_line(point.pc()),
             source: frames.flat_map(|frame| self.sources.source_lines(frame.pc())).collect(),

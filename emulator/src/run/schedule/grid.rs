@@ -9,15 +9,17 @@ use crate::config::Event;
 use crate::error::Result;
 use crate::lanes::WARP;
 use crate::limits;
+use crate::run::check::checker::Checker;
 use crate::run::check::event::BlockEvent;
 use crate::run::execute::context::Context;
 use crate::run::state::block::Block;
+use crate::run::state::cluster::Cluster;
 use crate::run::state::machine::Machine;
 
 /// Threads that run at once while none waits for a block that has not started.
 const USUAL_THREADS: usize = limits::MULTIPROCESSORS * 2048;
 const USUAL_BLOCKS: usize = limits::MULTIPROCESSORS * 16;
-/// The next block to start is one of this many.
+/// The next cluster to start is one of this many.
 const START_WINDOW: usize = 64;
 /// Threads are first watched when nothing has changed for this long.
 const FIRST_WATCH: u64 = 1 << 14;
@@ -25,14 +27,16 @@ const FIRST_WATCH: u64 = 1 << 14;
 const FIRST_STALL: u64 = 1 << 22;
 const PROGRESS_INTERVAL: u64 = 1 << 18;
 
-struct Grid<'a> {
-    context: Context<'a>,
+struct Grid<'c, 'a> {
+    context: &'c mut Context<'a>,
     /// The kernel's, for events.
     name: String,
-    resident: Vec<Block>,
-    /// The lowest blocks that have not started, and then the others.
+    resident: Vec<Cluster>,
+    /// The lowest clusters that have not started, and then the others.
     window: Vec<u32>,
     later: std::ops::Range<u32>,
+    cluster_blocks: usize,
+    /// In blocks.
     done: usize,
     /// How long a time with no change, or with no thread ending, is next looked into.
     next_watch: u64,
@@ -41,12 +45,14 @@ struct Grid<'a> {
     next_progress: u64,
 }
 
-/// Runs a launch to its end.
-pub fn run(machine: Machine<'_>) -> Result<()> {
+/// Runs the blocks of a launch to their end.
+pub fn run(context: &mut Context<'_>) -> Result<()> {
+    let Machine { launch, kernel, .. } = context.machine;
     let mut grid = Grid {
-        later: 0..machine.launch.blocks() as u32,
-        name: machine.kernel.signature().name(),
-        context: Context::new(machine),
+        later: 0..(launch.blocks() / launch.cluster_blocks()) as u32,
+        cluster_blocks: launch.cluster_blocks(),
+        name: kernel.signature().name(),
+        context,
         resident: Vec::new(),
         window: Vec::new(),
         done: 0,
@@ -55,25 +61,28 @@ pub fn run(machine: Machine<'_>) -> Result<()> {
         periods: 0,
         next_progress: PROGRESS_INTERVAL,
     };
-    let outcome = grid.run();
-    let Context { machine, reports, .. } = grid.context;
-    (machine.device.listener)(Event::Ended { thread_instructions: machine.thread_instructions });
-    reports.conclude(outcome)
+    grid.run()
 }
 
-impl Grid<'_> {
+impl Grid<'_, '_> {
     fn run(&mut self) -> Result<()> {
-        let usual = self.room(USUAL_THREADS, limits::RESIDENT_BYTES / 4).clamp(1, USUAL_BLOCKS);
+        let threads = self.context.machine.launch.block_warps() * WARP;
+        let usual = self
+            .room((USUAL_THREADS / threads).min(USUAL_BLOCKS), limits::RESIDENT_BYTES / 4)
+            .max(1);
         while self.done < self.context.machine.launch.blocks() {
             while self.resident.len() < usual && self.start(false)? {}
             self.resident.shuffle(&mut self.context.machine.device.random);
-            for block in &mut self.resident {
-                turn::run(&mut self.context, block)?;
+            for cluster in &mut self.resident {
+                turn::run(self.context, cluster)?;
             }
-            for block in self.resident.extract_if(.., |block| block.is_done()) {
-                self.context.notify(&block, BlockEvent::Ended)?;
-                block.finish(&mut self.context.machine);
-                self.done += 1;
+            for cluster in self.resident.extract_if(.., |cluster| cluster.is_done()) {
+                self.context.notify(&cluster.blocks[0], BlockEvent::ClusterEnded)?;
+                cluster
+                    .blocks
+                    .into_iter()
+                    .for_each(|block| block.finish(&mut self.context.machine));
+                self.done += self.cluster_blocks;
             }
             if !self.resident.is_empty() {
                 self.keep_moving()?;
@@ -85,13 +94,12 @@ impl Grid<'_> {
         Ok(())
     }
 
-    /// How many blocks fit.
-    fn room(&self, threads: usize, bytes: usize) -> usize {
-        let block_threads = self.context.machine.launch.block_warps() * WARP;
-        (threads / block_threads).min(bytes / Block::bytes(&self.context.machine))
+    /// How many clusters fit in so many blocks and bytes.
+    fn room(&self, blocks: usize, bytes: usize) -> usize {
+        blocks.min(bytes / Block::bytes(&self.context.machine)) / self.cluster_blocks
     }
 
-    /// Returns false if all blocks have started.
+    /// Returns false if all clusters have started.
     fn start(&mut self, is_lowest: bool) -> Result<bool> {
         self.window.extend(self.later.by_ref().take(START_WINDOW - self.window.len()));
         if self.window.is_empty() {
@@ -102,17 +110,21 @@ impl Grid<'_> {
         } else {
             self.context.machine.device.random.random_range(..self.window.len())
         };
-        let block = Block::start(&mut self.context.machine, self.window.remove(choice))?;
-        self.context.notify(&block, BlockEvent::Started)?;
-        self.resident.push(block);
+        let cluster = Cluster::start(&mut self.context.machine, self.window.remove(choice))?;
+        cluster
+            .blocks
+            .iter()
+            .try_for_each(|block| self.context.notify(block, BlockEvent::Started))?;
+        self.resident.push(cluster);
         Ok(true)
     }
 
     /// Starts blocks that the running ones may be waiting for. Returns false if none can start.
     fn start_more(&mut self) -> Result<bool> {
         let before = self.resident.len();
+        let Machine { kernel, launch, .. } = self.context.machine;
         let wanted = self
-            .room(limits::RESIDENT_THREADS, limits::RESIDENT_BYTES / 2)
+            .room(kernel.resident_blocks(&launch), limits::RESIDENT_BYTES / 2)
             .min(before + before / 4 + 1);
         while self.resident.len() < wanted && self.start(true)? {}
         Ok(self.resident.len() > before)
@@ -129,13 +141,14 @@ impl Grid<'_> {
             self.next_stall = FIRST_STALL;
         }
         let device = &self.context.machine.device;
-        if stalled > device.config.patience.saturating_add(device.memory.used() as u64) {
-            return Err(stuck::runaway(&mut self.context, &self.resident));
+        let allowed = device.config.patience.saturating_add(device.memory.used() as u64);
+        if stalled + self.context.checker.as_ref().map_or(0, Checker::effort) > allowed {
+            return Err(stuck::runaway(self.context, &self.resident));
         }
 
-        if stalled >= self.next_stall
-            || self.resident.iter().all(|block| block.spun_at > changed_at)
-        {
+        let spins =
+            |cluster: &Cluster| cluster.blocks.iter().any(|block| block.spun_at > changed_at);
+        if stalled >= self.next_stall || self.resident.iter().all(spins) {
             self.next_stall = self.next_stall.max(2 * stalled);
             if self.start_more()? {
                 return Ok(());
@@ -143,8 +156,8 @@ impl Grid<'_> {
         }
         if quiet >= self.next_watch {
             if stuck::is_stuck(&self.context.machine, &self.resident) && !self.start_more()? {
-                let unstarted = self.window.len() + self.later.len();
-                return Err(stuck::deadlock(&mut self.context, &self.resident, unstarted));
+                let unstarted = (self.window.len() + self.later.len()) * self.cluster_blocks;
+                return Err(stuck::deadlock(self.context, &self.resident, unstarted));
             }
             self.periods += 1;
             (self.context.machine.watch_period, self.next_watch) = (self.periods, 2 * quiet);

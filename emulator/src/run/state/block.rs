@@ -1,11 +1,9 @@
-//! The state of a resident block: its warps, shared memory and barriers.
+//! The state of a resident block: its warps and barriers.
 
 use super::machine::Machine;
 use super::warp::Warp;
 use crate::error::Result;
 use crate::lanes::{Mask, Row, WARP};
-use crate::memory::address::UNINIT;
-use crate::memory::init::InitMask;
 
 /// The barriers that a block has.
 pub const BARRIERS: usize = 16;
@@ -27,14 +25,8 @@ pub struct Arrivals {
     pub true_threads: u32,
 }
 
-pub struct SharedMemory {
-    pub bytes: Vec<u8>,
-    pub init: InitMask,
-}
-
 pub struct Block {
     pub index: u32,
-    pub shared: SharedMemory,
     pub warps: Vec<Warp>,
     pub barriers: [Arrivals; BARRIERS],
     /// When a thread last looped back after reading memory that others may change.
@@ -52,10 +44,8 @@ impl Block {
     pub fn start(machine: &mut Machine<'_>, index: u32) -> Result<Self> {
         machine.occupy(Self::bytes(machine))?;
         machine.changed_at = machine.clock;
-        let (len, is_checked) = (machine.shared.kept_bytes(), machine.device.config.checks);
         Ok(Self {
             index,
-            shared: SharedMemory { bytes: vec![UNINIT; len], init: InitMask::new(len, is_checked) },
             warps: (0..machine.launch.block_warps() as u32)
                 .map(|warp| Warp::new(machine, index, warp))
                 .collect(),

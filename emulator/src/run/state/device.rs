@@ -13,4 +13,6 @@ pub struct Device {
     pub memory: GlobalMemory,
     pub random: Random,
     pub listener: Listener,
+    /// Where cooperative launches keep their grid's barrier, once there has been one.
+    pub grid_workspace: Option<u64>,
 }

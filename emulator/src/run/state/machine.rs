@@ -1,11 +1,15 @@
 //! What all blocks of a launch share.
 
+use std::ops::Range;
+
 use super::device::Device;
 use super::point::Contexts;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::launch::Launch;
 use crate::limits;
+use crate::memory::address::Region;
+use crate::memory::journal::Journal;
 use crate::memory::shared::SharedLayout;
 use crate::program::Program;
 
@@ -27,6 +31,12 @@ pub struct Machine<'a> {
     /// Counts the periods in which nothing changes and threads are watched. 0 outside them.
     pub watch_period: u64,
     pub thread_instructions: u64,
+    /// The signals that asynchronous operations have sent to mbarriers.
+    pub signals: u32,
+    /// Kept by a checked launch, which may have to run again.
+    pub journal: Option<Journal>,
+    /// Whether this is that second run.
+    pub is_replay: bool,
     resident_bytes: usize,
 }
 
@@ -38,21 +48,44 @@ impl<'a> Machine<'a> {
         arguments: &'a [&'a [u8]],
     ) -> Result<Self> {
         Ok(Self {
+            journal: device.config.checks.then(Journal::default),
             device,
             kernel,
             program: &kernel.program,
             launch,
             arguments,
             parameters: kernel.pack(arguments)?,
-            shared: kernel.program.shared.with_dynamic_bytes(launch.shared_bytes),
+            shared: kernel
+                .program
+                .shared
+                .for_launch(launch.shared_bytes, launch.cluster_blocks())?,
             contexts: Contexts::default(),
             clock: 0,
             changed_at: 0,
             ended_at: 0,
             watch_period: 0,
             thread_instructions: 0,
+            signals: 0,
+            is_replay: false,
             resident_bytes: 0,
         })
+    }
+
+    /// Takes back what the launch has written, to run it again.
+    pub fn rewind(self) -> Result<Self> {
+        let Self { device, kernel, launch, arguments, journal, .. } = self;
+        journal.expect("only a checked launch runs again").undo(&mut device.memory);
+        Ok(Self { journal: None, is_replay: true, ..Self::new(device, kernel, launch, arguments)? })
+    }
+
+    /// Call this before a write.
+    #[inline]
+    pub fn save(&mut self, region: Region, ranges: impl IntoIterator<Item = Range<usize>>) {
+        if let (Some(journal), Region::Global(allocation)) = (&mut self.journal, region) {
+            ranges
+                .into_iter()
+                .for_each(|range| journal.save(&self.device.memory, allocation, range));
+        }
     }
 
     /// Counts memory that a running block takes.

@@ -2,10 +2,12 @@
 
 use super::point::Point;
 use crate::memory::address::UNINIT;
+use crate::memory::init::InitMask;
 
 pub struct Thread {
     /// Local memory: the frames of the kernel and of the calls in progress.
     pub stack: Vec<u8>,
+    pub init: InitMask,
     pub calls: Vec<Activation>,
     /// As in [`Point::context`].
     pub context: u32,
@@ -27,13 +29,19 @@ pub struct Activation {
 }
 
 impl Thread {
-    pub fn new(frame_bytes: usize) -> Self {
+    pub fn new(frame_bytes: usize, is_checked: bool) -> Self {
         Self {
             stack: vec![UNINIT; frame_bytes],
+            init: InitMask::new(frame_bytes, is_checked),
             calls: Vec::new(),
             context: 0,
             call_bytes: 0,
             grown_bytes: 0,
         }
+    }
+
+    pub fn resize_stack(&mut self, len: usize, is_checked: bool) {
+        self.stack.resize(len, UNINIT);
+        self.init.resize(len, is_checked);
     }
 }

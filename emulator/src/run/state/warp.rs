@@ -4,14 +4,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::machine::Machine;
 use super::point::{Point, ThreadId};
+use super::special::special_row;
 use super::thread::Thread;
 use super::watch::Watch;
 use crate::instruction::{Collective, Pc, Slot};
 use crate::lanes::{self, Mask, Row, WARP};
-use crate::launch::coordinates;
-use crate::limits::MULTIPROCESSORS;
 use crate::memory::address::UNINIT;
-use crate::program::{Program, Special};
+use crate::program::Program;
 
 /// What a register holds before it is written, and what a shuffle gets from an absent lane.
 pub const UNDEFINED: u64 = u64::from_le_bytes([UNINIT; 8]);
@@ -25,6 +24,12 @@ pub enum State {
     AtBarrier(u8),
     /// At the barrier with this number, waiting for other warps.
     Arrived(u8),
+    /// Waiting for the rest of the warp to come to the same instruction.
+    AtAligned,
+    /// Waiting for the other warps of its warpgroup to commit their products.
+    AtWarpgroup,
+    /// Waiting for the cluster's barrier.
+    AtCluster,
 }
 
 /// Lanes that stand at one instruction.
@@ -51,6 +56,8 @@ pub struct Rendezvous {
 
 pub struct Warp {
     pub block: u32,
+    /// Of that block in its cluster.
+    pub rank: u8,
     pub index: u32,
     pub registers: Vec<Row>,
     /// Every live lane is on one path, except while it runs.
@@ -61,6 +68,12 @@ pub struct Warp {
     pub live: Mask,
     /// The lanes that, since they last looped back, read memory that others may change.
     pub polled: Mask,
+    /// The lanes that have arrived at the cluster's barrier since it last completed, and those that
+    /// have not waited for it since they arrived.
+    pub arrived_at_cluster: Mask,
+    pub owe_cluster_wait: Mask,
+    /// The groups of products that it has committed.
+    pub product_groups: u32,
     /// Empty if the kernel has neither local memory nor calls.
     pub threads: Vec<Thread>,
     pub watch: Option<Box<Watch>>,
@@ -72,21 +85,25 @@ impl Warp {
         let live = lanes::such_that(|lane| first_thread + lane < machine.launch.block_threads());
         let mut registers = vec![[UNDEFINED; WARP]; program.registers];
         for (row, &special) in registers.iter_mut().zip(&program.specials) {
-            *row = std::array::from_fn(|lane| {
-                special_value(machine, special, block, first_thread + lane).into()
-            });
+            *row = special_row(machine, special, block, first_thread);
         }
         let kernel = &program.routines[0];
         let stacks = if kernel.frame_bytes > 0 || !program.callees.is_empty() { WARP } else { 0 };
         Self {
             block,
+            rank: (block as usize % machine.launch.cluster_blocks()) as u8,
             index,
             registers,
             paths: smallvec![Path { pc: kernel.entry, lanes: live, state: State::Ready }],
             lanes: live,
             live,
             polled: 0,
-            threads: (0..stacks).map(|_| Thread::new(kernel.frame_bytes)).collect(),
+            arrived_at_cluster: 0,
+            owe_cluster_wait: 0,
+            product_groups: 0,
+            threads: (0..stacks)
+                .map(|_| Thread::new(kernel.frame_bytes, machine.device.config.checks))
+                .collect(),
             watch: None,
         }
     }
@@ -171,31 +188,17 @@ impl Warp {
         paths.filter(|path| path.lanes != 0).collect()
     }
 
+    /// Lets the lanes that wait in `state` try their instruction again.
+    pub fn retry(&mut self, state: State) {
+        let paths = self.paths_of(self.lanes_in(state));
+        self.unpark(lanes_of(&paths));
+        paths.iter().for_each(|path| self.park(path.pc, path.lanes, State::Ready));
+    }
+
     /// Lets waiting lanes go on to their next instruction.
     pub fn resume(&mut self, lanes: Mask) {
         let paths = self.paths_of(lanes);
         self.unpark(lanes);
         paths.iter().for_each(|path| self.park(path.pc + 1, path.lanes, State::Ready));
-    }
-}
-
-fn special_value(machine: &Machine<'_>, special: Special, block: u32, thread: usize) -> u32 {
-    let (launch, lane) = (&machine.launch, thread % WARP);
-    match special {
-        Special::Thread(axis) => coordinates(thread as u32, launch.block)[axis],
-        Special::BlockDim(axis) => launch.block[axis],
-        Special::Block(axis) => coordinates(block, launch.grid)[axis],
-        Special::GridDim(axis) => launch.grid[axis],
-        Special::Lane => lane as u32,
-        Special::Warp => (thread / WARP) as u32,
-        Special::Multiprocessor => block % MULTIPROCESSORS as u32,
-        Special::Multiprocessors => MULTIPROCESSORS as u32,
-        Special::DynamicSharedBytes => launch.shared_bytes as u32,
-        Special::TotalSharedBytes => (launch.shared_bytes + machine.shared.static_bytes()) as u32,
-        Special::LaneMask(wanted) => {
-            let [below, equal] = [(1 << lane) - 1, 1 << lane];
-            let parts = [below, equal, !(below | equal)].into_iter().zip(wanted);
-            parts.map(|(lanes, is_wanted): (Mask, bool)| if is_wanted { lanes } else { 0 }).sum()
-        }
     }
 }

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use warpwise_emulator::Launch;
 
 use super::context::PrimaryContext;
-use super::driver::Doing;
+use super::driver::{self, Doing};
 use crate::backend::{Function, Queue, QueueKind};
 use crate::error::{Error, Result};
 
@@ -157,22 +157,24 @@ impl Queue for GpuQueue {
         // Our own kernels take fewer, so their launches allocate nothing.
         let mut pointers: SmallVec<[*mut c_void; 8]> =
             arguments.map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
-        let Launch { grid, block, shared_bytes, .. } = shape;
+        let Launch { grid: [x, y, z], block: [i, j, k], shared_bytes, .. } = shape;
+        let (function, shared) =
+            (ptr::with_exposed_provenance_mut(function.0), shared_bytes as u32);
+        let pointers = pointers.as_mut_ptr();
         // SAFETY: the caller keeps the kernel's contract, and the driver copies the arguments.
         self.call("launch a kernel", |stream| unsafe {
-            sys::cuLaunchKernel(
-                ptr::with_exposed_provenance_mut(function.0),
-                grid[0],
-                grid[1],
-                grid[2],
-                block[0],
-                block[1],
-                block[2],
-                shared_bytes as u32,
-                stream,
-                pointers.as_mut_ptr(),
-                ptr::null_mut(),
-            )
+            match shape.cluster {
+                Some(cluster) => {
+                    driver::launch_in_clusters(function, shape, cluster, stream, pointers)
+                }
+                None if shape.is_cooperative => sys::cuLaunchCooperativeKernel(
+                    function, x, y, z, i, j, k, shared, stream, pointers,
+                ),
+                None => {
+                    let extra = ptr::null_mut();
+                    sys::cuLaunchKernel(function, x, y, z, i, j, k, shared, stream, pointers, extra)
+                }
+            }
         })
     }
 

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use warpwise::Device;
-use warpwise::emulator::{Config, Emulator, Event};
+use warpwise::emulator::{Config, Emulator, Event, printable};
 
 use crate::message::tell;
 use crate::progress::{self, SHORT_WORK};
@@ -74,14 +74,14 @@ pub fn listener() -> impl FnMut(Event<'_>) + Send {
     let mut launches = 0;
     move |event| match event {
         Event::Progress { kernel, done, blocks, .. } if start.elapsed() >= SHORT_WORK => {
-            let title = || format!("launch {}: {kernel}", launches + 1);
+            let title = || format!("launch {}: {}", launches + 1, printable(kernel));
             let new = || progress::bar(title(), "{pos}/{len} blocks", blocks as u64);
             bar.get_or_insert_with(new).set_position(done as u64);
         }
         Event::Ended { .. } => (bar, launches) = (None, launches + 1),
         Event::Printed(text) => {
             bar = None;
-            _ = io::stderr().write_all(text.as_bytes());
+            _ = io::stderr().write_all(printable(text).as_bytes());
         }
         _ => {}
     }

@@ -18,11 +18,14 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use arguments::{Arguments, Command};
-use check::COULD_NOT_CHECK;
 use message::tell;
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return check::refuse(&error).unwrap_or_else(|| error.exit()),
+    };
+    let outcome = match arguments.command {
         Command::Scan { job, op, exclusive } => commands::scan(&job, op, exclusive),
         Command::Reduce { job, op } => commands::reduce(&job, op),
         Command::Sort { job, descending, indices } => commands::sort(&job, descending, indices),
@@ -33,16 +36,16 @@ fn main() -> ExitCode {
         Command::Devices => commands::devices(),
         Command::Bench(options) => bench::run(&options),
         Command::Completions { shell } => print_completions(shell),
-        Command::Check(options) => {
-            return check::run(&options)
-                .unwrap_or_else(|error| fail(&error, COULD_NOT_CHECK.into()));
-        }
+        Command::Check(options) => return check::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as `head` does.
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => fail(&error, ExitCode::FAILURE),
+        Err(error) => {
+            tell(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
     }
 }
 
@@ -51,11 +54,6 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "warpwise", &mut script);
     Ok(io::stdout().write_all(&script)?)
-}
-
-fn fail(error: &anyhow::Error, status: ExitCode) -> ExitCode {
-    tell(format_args!("{error:#}"));
-    status
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -5,8 +5,10 @@
 
 mod library;
 
+mod extended;
 mod failure;
 mod functions;
 
+pub use extended::launch_in_clusters;
 pub use failure::{Doing, failure, last_failure};
 pub use library::require;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result};
+use half::{bf16, f16};
 use rand::{Rng, RngExt};
 
 use crate::files::{self, Source};
@@ -12,12 +13,13 @@ use crate::values::{Dtype, Number, Scalar, Values, with_items};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Type {
+    name: &'static str,
     /// The same type, or the one that it widens to in text and `.npy`.
     wide: Dtype,
     pub bytes: usize,
 }
 
-const TYPES: [(&str, Dtype, usize); 10] = [
+const TYPES: [(&str, Dtype, usize); 12] = [
     ("u8", Dtype::U32, 1),
     ("i8", Dtype::I32, 1),
     ("u16", Dtype::U32, 2),
@@ -26,6 +28,8 @@ const TYPES: [(&str, Dtype, usize); 10] = [
     ("i32", Dtype::I32, 4),
     ("u64", Dtype::U64, 8),
     ("i64", Dtype::I64, 8),
+    ("f16", Dtype::F32, 2),
+    ("bf16", Dtype::F32, 2),
     ("f32", Dtype::F32, 4),
     ("f64", Dtype::F64, 8),
 ];
@@ -36,15 +40,15 @@ impl FromStr for Type {
     fn from_str(text: &str) -> Result<Self> {
         let known = TYPES.iter().find(|(name, ..)| *name == text.trim());
         let names = || TYPES.map(|(name, ..)| name).join(", ");
-        let &(_, wide, bytes) =
+        let &(name, wide, bytes) =
             known.with_context(|| format!("`{text}` is none of {}", names()))?;
-        Ok(Self { wide, bytes })
+        Ok(Self { name, wide, bytes })
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}{}", &self.wide.to_string()[..1], 8 * self.bytes)
+        formatter.write_str(self.name)
     }
 }
 
@@ -70,9 +74,24 @@ impl Type {
     /// `None` if the value is out of range.
     fn bits(self, scalar: Scalar) -> Option<u64> {
         match scalar {
+            Scalar::Float(value) if self.name == "f16" => {
+                Some(f16::from_f32(value as f32).to_bits().into())
+            }
+            Scalar::Float(value) if self.name == "bf16" => {
+                Some(bf16::from_f32(value as f32).to_bits().into())
+            }
             Scalar::Float(value) if self.bytes == 4 => Some((value as f32).to_bits().into()),
             Scalar::Float(value) => Some(value.to_bits()),
             Scalar::Integer(value) => (self.number(value as u64) == value).then_some(value as u64),
+        }
+    }
+
+    /// The bits of the same value in the wide type.
+    fn widened(self, bits: u64) -> i128 {
+        match self.name {
+            "f16" => f16::from_bits(bits as u16).to_f32().to_bits().into(),
+            "bf16" => bf16::from_bits(bits as u16).to_f32().to_bits().into(),
+            _ => self.number(bits),
         }
     }
 
@@ -93,6 +112,11 @@ impl Type {
     /// Any integer, or a float from 0 up to 1.
     pub fn random(self, random: &mut impl Rng) -> u64 {
         match self.wide {
+            // With more than 8 bits, some would round up to 1.
+            Dtype::F32 if self.bytes == 2 => {
+                let fraction = f64::from(random.random::<u8>()) / 256.0;
+                self.bits(Scalar::Float(fraction)).unwrap_or_default()
+            }
             Dtype::F32 => random.random::<f32>().to_bits().into(),
             Dtype::F64 => random.random::<f64>().to_bits(),
             _ => random.random(),
@@ -133,7 +157,7 @@ impl Type {
     fn widen<T: Number>(self, bytes: &[u8]) -> Vec<T> {
         let widen = |item: &[u8]| {
             let bits = item.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            bytemuck::pod_read_unaligned(&self.number(bits).to_le_bytes()[..size_of::<T>()])
+            bytemuck::pod_read_unaligned(&self.widened(bits).to_le_bytes()[..size_of::<T>()])
         };
         bytes.chunks_exact(self.bytes).map(widen).collect()
     }

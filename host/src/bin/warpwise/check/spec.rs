@@ -1,11 +1,15 @@
-//! The arguments of a kernel, as `--arg` spells them.
+//! The values of a kernel's arguments and variables, as `--arg` and `--set` spell them.
+
+use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use warpwise::emulator::{ArgumentType, Emulator, Parameter};
+use warpwise::emulator::{ArgumentType, Emulator, TensorMap};
 
+use super::buffer::{Buffer, Supply};
 use super::item::Type;
+use super::tensor::Tensor;
+
+const POINTER_BYTES: usize = size_of::<u64>();
 
 pub enum Spec {
     Plain(Field),
@@ -15,37 +19,33 @@ pub enum Spec {
 pub enum Field {
     Scalar(Type, u64),
     Buffer(Buffer),
+    Tensor(Tensor),
 }
 
-pub struct Buffer {
-    pub ty: Type,
-    pub bytes: usize,
-    /// `None` leaves it unwritten.
-    content: Option<Vec<u8>>,
-}
-
-/// What the buffers of one launch draw on.
-struct Supply {
-    free_bytes: usize,
-    /// The data does not change with the schedule's seed.
-    random: Xoshiro256PlusPlus,
+/// A value whose buffers have been allocated.
+pub struct Placed {
+    pub bytes: Vec<u8>,
+    /// The address of the last.
+    pub buffer: Option<u64>,
 }
 
 impl Spec {
-    pub fn parse_all(texts: &[String], memory_bytes: usize) -> Result<Vec<Self>> {
-        let mut supply = Supply { free_bytes: memory_bytes, random: SeedableRng::seed_from_u64(0) };
-        let specs = texts.iter().enumerate().map(|(index, text)| {
-            Self::parse(text.trim(), &mut supply).with_context(|| format!("argument {index}"))
-        });
-        specs.collect()
-    }
-
-    fn parse(text: &str, supply: &mut Supply) -> Result<Self> {
+    pub fn parse(text: &str, supply: &mut Supply) -> Result<Self> {
+        let text = text.trim();
         let Some(fields) = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
             return Field::parse(text, supply).map(Self::Plain);
         };
         let fields = fields.split(';').map(|field| Field::parse(field.trim(), supply));
         fields.collect::<Result<_>>().map(Self::Struct)
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer> {
+        match self {
+            Self::Plain(Field::Buffer(buffer) | Field::Tensor(Tensor { buffer, .. })) => {
+                Some(buffer)
+            }
+            Self::Plain(Field::Scalar(..)) | Self::Struct(_) => None,
+        }
     }
 
     fn fields(&self) -> &[Field] {
@@ -56,59 +56,88 @@ impl Spec {
     }
 
     fn bytes(&self) -> usize {
-        let sizes = self.fields().iter().map(Field::bytes);
-        let end = sizes.clone().fold(0, |end: usize, bytes| end.next_multiple_of(bytes) + bytes);
-        end.next_multiple_of(sizes.max().unwrap_or(1))
+        let fields = self.fields().iter();
+        let end =
+            fields.clone().fold(0, |end: usize, it| end.next_multiple_of(it.align()) + it.bytes());
+        end.next_multiple_of(fields.map(Field::align).max().unwrap_or(1))
     }
 
-    pub fn ty(&self, parameter: Option<&Parameter>) -> ArgumentType {
-        match self {
-            _ if self.slice_len(parameter).is_some() => ArgumentType::Buffer(16),
-            Self::Plain(Field::Scalar(ty, _)) if ty.is_float() => ArgumentType::Float(ty.bytes),
-            Self::Plain(Field::Scalar(ty, _)) => ArgumentType::Integer(ty.bytes),
-            Self::Plain(Field::Buffer(_)) => ArgumentType::Buffer(self.bytes()),
-            Self::Struct(_) => ArgumentType::Bytes(self.bytes()),
+    /// For a parameter of so many bytes. With 16, a buffer is a Rust slice, whose length follows its
+    /// address. With 8, a tensor map lies in global memory.
+    pub fn ty(&self, room: Option<usize>) -> ArgumentType {
+        match (self, room) {
+            (Self::Plain(Field::Scalar(ty, _)), _) if ty.is_float() => {
+                ArgumentType::Float(ty.bytes)
+            }
+            (Self::Plain(Field::Scalar(ty, _)), _) => ArgumentType::Integer(ty.bytes),
+            (Self::Plain(Field::Buffer(_)), Some(16)) => ArgumentType::Buffer(16),
+            (Self::Plain(Field::Buffer(_)), _)
+            | (Self::Plain(Field::Tensor(_)), Some(POINTER_BYTES)) => {
+                ArgumentType::Buffer(POINTER_BYTES)
+            }
+            (Self::Plain(Field::Tensor(_)) | Self::Struct(_), _) => {
+                ArgumentType::Bytes(self.bytes())
+            }
         }
     }
 
-    /// A buffer for a parameter of 16 bytes is a Rust slice, whose length follows its address.
-    fn slice_len(&self, parameter: Option<&Parameter>) -> Option<u64> {
-        let Self::Plain(Field::Buffer(buffer)) = self else { return None };
-        (parameter?.bytes == 16).then_some((buffer.bytes / buffer.ty.bytes) as u64)
-    }
-
-    /// Allocates and fills the buffers. Returns the bytes of the argument.
-    pub fn place(&self, emulator: &mut Emulator, parameter: &Parameter) -> Result<Vec<u8>> {
-        let mut argument = Vec::new();
+    /// Allocates and fills the buffers, for a parameter of `room` bytes.
+    pub fn place(&self, emulator: &mut Emulator, room: usize) -> Result<Placed> {
+        let (mut bytes, mut buffer) = (Vec::new(), None);
         for field in self.fields() {
-            let bits = match field {
-                Field::Scalar(_, bits) => *bits,
-                Field::Buffer(buffer) => {
-                    let address = emulator.allocate(buffer.bytes)?;
-                    if let Some(content) = &buffer.content {
-                        emulator.bytes_mut(address, buffer.bytes)?.copy_from_slice(content);
-                    }
-                    address
+            bytes.resize(bytes.len().next_multiple_of(field.align()), 0);
+            match field {
+                Field::Scalar(ty, bits) => bytes.extend(&bits.to_le_bytes()[..ty.bytes]),
+                Field::Buffer(it) => bytes.extend(buffer.insert(it.place(emulator)?).to_le_bytes()),
+                Field::Tensor(it) => {
+                    bytes.extend(it.encode(*buffer.insert(it.buffer.place(emulator)?))?)
                 }
-            };
-            argument.resize(argument.len().next_multiple_of(field.bytes()), 0);
-            argument.extend(&bits.to_le_bytes()[..field.bytes()]);
+            }
         }
-        argument.resize(self.bytes(), 0);
-        argument.extend(self.slice_len(Some(parameter)).into_iter().flat_map(u64::to_le_bytes));
-        Ok(argument)
+        bytes.resize(self.bytes(), 0);
+        match (self, self.ty(Some(room))) {
+            (Self::Plain(Field::Buffer(it)), ArgumentType::Buffer(16)) => {
+                bytes.extend(((it.bytes / it.ty.bytes) as u64).to_le_bytes());
+            }
+            (Self::Plain(Field::Tensor(_)), ArgumentType::Buffer(_)) => {
+                let map = emulator.allocate(bytes.len())?;
+                emulator.bytes_mut(map, bytes.len())?.copy_from_slice(&bytes);
+                bytes = map.to_le_bytes().into();
+            }
+            _ => {}
+        }
+        Ok(Placed { bytes, buffer })
+    }
+
+    /// Writes a variable. A buffer gives the first items of an array, or if the variable has room
+    /// for just a pointer and not for those, its address.
+    pub fn fill(&self, emulator: &mut Emulator, variable: Range<u64>) -> Result<()> {
+        let room = (variable.end - variable.start) as usize;
+        let (bytes, is_prefix) = match self {
+            Self::Plain(Field::Buffer(it)) if it.bytes <= room || room != POINTER_BYTES => {
+                (it.content.clone().context("a variable cannot be left unwritten")?, true)
+            }
+            _ => (self.place(emulator, room)?.bytes, false),
+        };
+        let given = bytes.len();
+        ensure!(
+            given == room || is_prefix && given < room,
+            "the variable has {room} bytes, and {given} are given"
+        );
+        emulator.bytes_mut(variable.start, given)?.copy_from_slice(&bytes);
+        Ok(())
     }
 }
 
 impl Field {
     fn parse(text: &str, supply: &mut Supply) -> Result<Self> {
-        let buffer = text.split_once('[').and_then(|(ty, rest)| Some((ty, rest.split_once("]=")?)));
-        match (buffer, text.split_once(':')) {
-            (Some((ty, (len, init))), _) => {
-                let len = len.trim().parse().with_context(|| format!("`{len}` is no length"))?;
-                Buffer::new(ty.parse()?, len, init.trim(), supply).map(Self::Buffer)
+        match (text.strip_prefix("tensor("), Buffer::split(text), text.split_once(':')) {
+            (Some(rest), ..) => Tensor::parse(rest, supply).map(Self::Tensor),
+            (_, Some([ty, len, init]), _) => {
+                let len = len.parse().with_context(|| format!("`{len}` is no length"))?;
+                Buffer::new(ty.parse()?, len, init, supply).map(Self::Buffer)
             }
-            (None, Some((ty, value))) => {
+            (.., Some((ty, value))) => {
                 let ty: Type = ty.parse()?;
                 Ok(Self::Scalar(ty, ty.parse(value)?))
             }
@@ -119,34 +148,12 @@ impl Field {
     fn bytes(&self) -> usize {
         match self {
             Self::Scalar(ty, _) => ty.bytes,
-            Self::Buffer(_) => size_of::<u64>(),
+            Self::Buffer(_) => POINTER_BYTES,
+            Self::Tensor(_) => TensorMap::BYTES,
         }
     }
-}
 
-impl Buffer {
-    fn new(ty: Type, len: u64, init: &str, supply: &mut Supply) -> Result<Self> {
-        let (bytes, free) = ((len as usize).saturating_mul(ty.bytes), supply.free_bytes);
-        ensure!(bytes <= free, "{len} items do not fit: the emulator has {free} bytes free");
-        supply.free_bytes -= bytes;
-        let content = match (init, init.strip_prefix("fill:"), init.strip_prefix('@')) {
-            ("uninit", ..) => return Ok(Self { ty, bytes, content: None }),
-            ("zeros", ..) => vec![0; bytes],
-            ("iota", ..) => ty.pack((0..len).map(|index| ty.nth(index))),
-            ("random", ..) => ty.pack((0..len).map(|_| ty.random(&mut supply.random))),
-            (_, Some(value), _) => ty.pack([ty.parse(value)?]).repeat(len as usize),
-            (.., Some(path)) => ty.read(path.as_ref())?,
-            _ => {
-                let items = init.split(',').map(|item| ty.parse(item)).collect::<Result<Vec<_>>>();
-                ty.pack(
-                    items.context(
-                        "expected zeros, iota, fill:VALUE, uninit, random, a list or @FILE",
-                    )?,
-                )
-            }
-        };
-        let given = content.len() as f64 / ty.bytes as f64;
-        ensure!(content.len() == bytes, "the buffer has {len} items, and {given} are given");
-        Ok(Self { ty, bytes, content: Some(content) })
+    fn align(&self) -> usize {
+        self.bytes().min(TensorMap::ALIGN)
     }
 }
