@@ -1,9 +1,14 @@
 #!/usr/bin/env bash
-# Compiles the given .cu files of this folder to the PTX beside them. Needs nvcc 13.0.
+# Compiles the given .cu files to the PTX beside them. Needs nvcc 13.0.
+# The target is sm_80, unless the first comment of the source names another.
 set -euo pipefail
-cd "$(dirname "$0")"
 for source in "$@"; do
-  # The paths of this machine become the names that any machine has.
-  nvcc -ptx -arch=sm_80 -lineinfo "$source" -o /dev/stdout |
-    sed -E "s|\"$PWD/|\"|; /\.file/s|\"/[^\"]*/include/|\"/usr/local/cuda/bin/../include/|" >"${source%.cu}.ptx"
+  (
+    cd "$(dirname "$source")"
+    name=$(basename "$source" .cu)
+    target=$(sed '/^$/q' "$name.cu" | grep -oE 'sm_[0-9]+a?' | tail -1 || echo sm_80)
+    nvcc -ptx -arch="$target" -lineinfo "$name.cu" -o "$name.ptx"
+    # The paths of this machine become the names that any machine has.
+    sed -i -E "s|\"$PWD/|\"|; /\.file/s|\"/[^\"]*/include/|\"/usr/local/cuda/bin/../include/|" "$name.ptx"
+  )
 done

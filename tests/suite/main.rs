@@ -25,10 +25,12 @@ mod histogram;
 mod huge;
 mod instructions;
 mod jobs;
+mod launches;
 mod module;
 mod ptx;
 mod reduce;
 mod reference;
+mod rules;
 #[cfg(target_os = "linux")]
 mod saving;
 mod scan;

@@ -62,3 +62,10 @@ pub fn assert_front<T: Pod + Debug>(found: &Buffer<T>, expected: &[T], case: imp
     let rest = vec![poison(); found.len() - expected.len()];
     assert_same(&found.to_vec().unwrap(), &[expected, &rest].concat(), case);
 }
+
+/// Writes what a GPU gave to the folder that `WARPWISE_RECORD` names, if it names one.
+pub fn record(file: &str, lines: &[String]) {
+    if let Some(folder) = std::env::var_os("WARPWISE_RECORD") {
+        std::fs::write(std::path::Path::new(&folder).join(file), lines.join("\n") + "\n").unwrap();
+    }
+}

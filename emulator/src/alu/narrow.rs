@@ -90,7 +90,10 @@ impl Clamp {
     /// `cvt.tf32.f32`
     pub fn tf32(self, round: Round, bits: u64) -> u64 {
         let rounded = match Format::Single.is_nan(bits) {
-            true if round == Round::NearestTiesToAway => bits,
+            // An H100 cuts a NaN short here, and then saturates whatever is not finite.
+            true if round == Round::NearestTiesToAway => {
+                bits - u64::from(self.is_finite) * u64::from(TF32_DROPPED + 1)
+            }
             true => Format::Single.invalid(),
             false => self.apply(Format::Single, round_tf32(bits as u32, round).into()),
         };

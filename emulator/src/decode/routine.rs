@@ -6,7 +6,7 @@ use super::linker::Linker;
 use super::names::Binding;
 use crate::error::{Error, Result};
 use crate::instruction::{Instruction, PassMode, Pc, Slots};
-use crate::memory::address::PARAMETER_WINDOW;
+
 use crate::program::Routine;
 use crate::syntax::body::{Operand, RawInstruction, Statement};
 use crate::syntax::outline::Function;
@@ -33,7 +33,7 @@ impl<'a> Decoder<'_, 'a> {
         let mut routine = Routine::default();
         if function.is_kernel {
             for (parameter, offset) in lay_out_parameters(&function.parameters) {
-                let address = PARAMETER_WINDOW + offset as u64;
+                let address = offset as u64;
                 self.bind(parameter, Binding::Fixed { space: Space::Parameter, address })?;
             }
             return Ok(routine);

@@ -33,11 +33,12 @@ impl Space {
         match self {
             Self::Shared | Self::Cluster => SHARED_WINDOW,
             Self::Local => LOCAL_WINDOW,
-            Self::Register | Self::Generic | Self::Global | Self::Constant | Self::Parameter => 0,
+            Self::Parameter => PARAMETER_WINDOW,
+            Self::Register | Self::Generic | Self::Global | Self::Constant => 0,
         }
     }
 
-    /// Shared and local addresses have 32 bits, whatever register holds them.
+    /// Shared, local and parameter addresses have 32 bits, whatever register holds them.
     #[inline]
     pub fn to_generic(self, address: u64) -> u64 {
         if self.base() == 0 { address } else { self.base() + u64::from(address as u32) }

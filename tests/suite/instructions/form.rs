@@ -38,7 +38,7 @@ fn expand(line: &str) -> Vec<Form> {
 
 /// Kernel `form{n}` replaces the first of each case's four `u64` operands with the result.
 pub fn module(forms: &[Form]) -> String {
-    let mut ptx = ".version 8.0\n.target sm_90\n.address_size 64\n".to_owned();
+    let mut ptx = ".version 8.1\n.target sm_90\n.address_size 64\n".to_owned();
     for (index, form) in forms.iter().enumerate() {
         let (mut operands, code) = (String::new(), &form.code);
         for (at, (ty, register)) in form.types.iter().zip(REGISTERS).enumerate() {

@@ -1,11 +1,15 @@
 //! Instructions on edge values: the emulator gives the bits that an H100 does.
 
+mod copies;
 mod form;
+mod matrices;
 mod operands;
+mod recorded;
+mod trial;
 
 use warpwise::{Device, Launch, Module};
 
-use crate::support::{digest, upload};
+use crate::support::{digest, record, upload};
 use form::{Form, THREADS};
 
 /// A digest of an H100's results for each form.
@@ -41,17 +45,14 @@ fn the_emulator_gives_the_recorded_answers() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-/// With `WARPWISE_RECORD=FILE` it also writes the answers there.
 #[test]
 #[ignore = "needs an H100"]
 fn the_emulator_agrees_with_the_gpu() {
     let forms = form::all();
     let [theirs, ours] =
         [Device::gpu().unwrap(), Device::emulator()].map(|it| results(&it, &forms));
-    if let Some(path) = std::env::var_os("WARPWISE_RECORD") {
-        let lines = forms.iter().zip(&theirs).map(|(form, results)| answer(form, results) + "\n");
-        std::fs::write(path, lines.collect::<String>()).unwrap();
-    }
+    let answers = forms.iter().zip(&theirs).map(|(form, results)| answer(form, results));
+    record("h100.txt", &answers.collect::<Vec<_>>());
     let mut wrong = Vec::new();
     for ((form, ours), theirs) in forms.iter().zip(ours).zip(theirs) {
         let mut cases = operands::cases(&form.types[1..]).into_iter().zip(ours).zip(theirs);

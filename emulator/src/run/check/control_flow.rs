@@ -25,11 +25,11 @@ impl ControlFlow {
         let Some((from, to)) = calls(from).zip(calls(to)).find(|(a, b)| a != b) else {
             return true;
         };
-        self.reaches(machine.program, from.pc(), to.pc())
+        self.after(machine.program, from.pc()).contains(&to.pc())
     }
 
-    /// The same within one function.
-    pub fn reaches(&mut self, program: &Program, from: Pc, to: Pc) -> bool {
+    /// The instructions of its function that can follow one.
+    pub fn after(&mut self, program: &Program, from: Pc) -> &FxHashSet<Pc> {
         if self.from.replace(from) != Some(from) {
             self.reached.clear();
             let mut open: Vec<_> = successors(program, from).collect();
@@ -39,7 +39,7 @@ impl ControlFlow {
                 }
             }
         }
-        self.reached.contains(&to)
+        &self.reached
     }
 }
 

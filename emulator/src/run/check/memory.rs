@@ -80,11 +80,19 @@ impl WarpChecker<'_> {
             // No other thread writes these.
             Region::Global(_) | Region::Local | Region::Parameter => return Ok(Vec::new()),
         };
+        let is_reserved =
+            !is_global && view.machine.shared.reserved_range().contains(&object.start);
         let (bytes, touched) = (shadow.bytes(), shadow.touched_bytes());
         let order =
             HappensBefore::new(clocks, &mut self.block.clocks, &mut self.warp.clocks, view.warp);
-        let mut probe =
-            Probe { order, shadow, program: view.machine.program, open_loads, races: Vec::new() };
+        let mut probe = Probe {
+            order,
+            shadow,
+            program: view.machine.program,
+            open_loads,
+            is_reserved,
+            races: Vec::new(),
+        };
         touch(&mut probe, view);
         let Probe { shadow, mut races, .. } = probe;
         shadow.keep_in_bounds()?;

@@ -32,11 +32,13 @@ pub struct Mistake {
     /// A finding shows the mistake that reaches furthest, since its fix also fixes the others.
     pub reach: u8,
     pub harm: Harm,
+    /// Whether it adds to the count, which an access does only for the recent ones that it meets.
+    pub is_counted: bool,
 }
 
 impl Mistake {
     pub fn new(kind: FindingKind, points: &[Point], harm: Harm) -> Self {
-        Self { kind, points: SmallVec::from_slice(points), reach: 0, harm }
+        Self { kind, points: SmallVec::from_slice(points), reach: 0, harm, is_counted: true }
     }
 
     /// Of the mistakes of one finding, it shows the first of the highest rank.
@@ -87,6 +89,7 @@ impl<'a> Reports<'a> {
         mistake: Mistake,
         draft: impl FnOnce() -> Draft,
     ) -> Result<Causes> {
+        let is_counted = mistake.is_counted;
         let (index, is_new) = match self.known.get(&mistake) {
             Some(&index) => (index, false),
             None => {
@@ -94,7 +97,8 @@ impl<'a> Reports<'a> {
                 (*self.known.entry(mistake).or_insert(index), true)
             }
         };
-        self.entries[index].finding.count += 1;
+        let count = &mut self.entries[index].finding.count;
+        *count += u64::from(is_counted || *count == 0);
         let config = &machine.device.config;
         if !config.checks {
             return Err(Self::ended());

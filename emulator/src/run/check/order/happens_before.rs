@@ -194,6 +194,16 @@ impl<'a> HappensBefore<'a> {
                 && Clock::cover(&clocks, &self.numbering.keys(old.thread)[..2], old.time)
     }
 
+    /// Whether `old` would happen before this warp if each warp were one thread.
+    pub fn follows_as_warp(&self, old: &Record) -> bool {
+        let first = old.thread - old.thread % WARP as u32;
+        let mates = (first..first + WARP as u32).map(|thread| self.numbering.keys(thread)[2]);
+        let keys: Vec<_> = mates.chain(self.numbering.keys(first)).collect();
+        old.mode.agent() == Agent::Thread
+            && (first == self.first
+                || (0..WARP).any(|lane| self.has_reached(lane, &keys, old.time)))
+    }
+
     pub fn knows(&self, lane: usize, old: &Record, plane: Plane) -> bool {
         let (keys, time) = self.launch.epoch(old, plane);
         self.has_reached(lane, &keys, time)

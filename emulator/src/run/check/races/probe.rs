@@ -23,6 +23,8 @@ pub struct Probe<'p> {
     pub shadow: &'p mut Shadow,
     pub program: &'p Program,
     pub open_loads: &'p FxHashSet<Pc>,
+    /// Whether the accesses are to the system's shared memory.
+    pub is_reserved: bool,
     pub races: Vec<Race>,
 }
 
@@ -50,25 +52,42 @@ impl Probe<'_> {
         proxy: Option<Proxy>,
         ranges: impl IntoIterator<Item = (Range<usize>, bool)>,
     ) {
-        let Self { order, shadow, program, open_loads, races } = self;
+        let Self { order, shadow, program, open_loads, is_reserved, races } = self;
         let judge = Judge { order, lane, proxy, program, open_loads, passed: Cell::new(None) };
         for (Range { start, end }, has_changed) in ranges {
             for word in start / WORD..end.div_ceil(WORD) {
                 let new = Record { mode: record.mode | Mode::bytes(word, start, end), ..record };
-                shadow.add(&judge, word, new, has_changed, |Conflict { old, gap, is_equal }| {
-                    let lacks_only_acquire = races.is_empty() && order.awaits_acquire(&old);
-                    let (offset, causes) = (word * WORD, Causes::default());
-                    races.push(Race {
-                        old,
-                        new,
-                        lane,
-                        offset,
-                        gap,
-                        is_equal,
-                        lacks_only_acquire,
-                        causes,
-                    });
-                });
+                shadow.add(
+                    &judge,
+                    word,
+                    new,
+                    has_changed,
+                    |Conflict { old, gap, is_equal, is_further }| {
+                        let is_mbarrier = |it: &Record| {
+                            program.code[it.point.pc() as usize].operation.as_mbarrier().is_some()
+                        };
+                        // NVIDIA's headers let one lane speak for its warp, and tell the others by a shuffle: in the
+                        // system's shared memory, and when the last user of an mbarrier invalidates it.
+                        let is_by_warp = *is_reserved && !is_equal
+                            || old.reads() && is_mbarrier(&old) && is_mbarrier(&new);
+                        if is_by_warp && order.follows_as_warp(&old) {
+                            return;
+                        }
+                        let lacks_only_acquire = races.is_empty() && order.awaits_acquire(&old);
+                        let (offset, causes) = (word * WORD, Causes::default());
+                        races.push(Race {
+                            old,
+                            new,
+                            lane,
+                            offset,
+                            gap,
+                            is_equal,
+                            is_further,
+                            lacks_only_acquire,
+                            causes,
+                        });
+                    },
+                );
             }
         }
     }

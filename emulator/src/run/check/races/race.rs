@@ -27,6 +27,7 @@ pub struct Race {
     pub offset: usize,
     pub gap: Gap,
     pub is_equal: bool,
+    pub is_further: bool,
     pub lacks_only_acquire: bool,
     /// What to blame if a value that it leaves is used. Known once it is reported.
     pub causes: Causes,
@@ -75,8 +76,11 @@ impl Race {
         let mut points = [self.old.point, self.new.point];
         points.sort_unstable();
         let distance = numbering.distance(self.old.thread, self.new.thread);
-        let mistake =
-            Mistake { reach: distance as u8, ..Mistake::new(FindingKind::DataRace, &points, harm) };
+        let mistake = Mistake {
+            reach: distance as u8,
+            is_counted: !self.is_further,
+            ..Mistake::new(FindingKind::DataRace, &points, harm)
+        };
         view.reports
             .weigh(view.machine, mistake, || self.draft(view.machine, numbering, address, distance))
     }

@@ -23,6 +23,8 @@ pub struct Conflict {
     pub gap: Gap,
     /// Whether both store the same bytes.
     pub is_equal: bool,
+    /// Whether it is an earlier one, found after a recent one.
+    pub is_further: bool,
 }
 
 /// Oldest first.
@@ -107,15 +109,22 @@ impl Shadow {
         let conflict = |old: Record, reads: Option<&Earlier>| {
             let gap = judge.gap(&old, &new)?;
             let is_ordered = gap == Gap::Order && is_observed(judge, &old, &new, word, reads);
-            (!is_ordered).then(|| Conflict { old, gap, is_equal: is_equal(&old) })
+            (!is_ordered).then(|| Conflict {
+                old,
+                gap,
+                is_equal: is_equal(&old),
+                is_further: false,
+            })
         };
         // One race with a read, and one with a write, tell all that the others would.
-        let (mut has_raced, mut is_in_tie) = ([!new.writes(), false], false);
+        let (mut has_raced, mut is_in_tie) = ([false; 2], false);
         for conflict in word.iter().filter_map(|&old| conflict(old, reads.as_deref())) {
             has_raced[usize::from(conflict.old.writes())] = true;
             is_in_tie |= conflict.is_equal;
             found(conflict);
         }
+        let is_further = has_raced != [false; 2];
+        let mut found = |conflict| found(Conflict { is_further, ..conflict });
         if let Some(writes) = writes {
             let is_settled = has_raced[1] || new.mode.overwrites() && !has_changed;
             let conflict = (!is_settled)

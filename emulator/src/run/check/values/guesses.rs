@@ -4,6 +4,7 @@
 //! harm as long as the thread tries again before it writes anything, or ends.
 
 use super::flow::{Registers, Taint};
+use crate::instruction::Pc;
 use crate::lanes::{self, Mask, Row};
 use crate::run::check::control_flow::ControlFlow;
 use crate::run::check::event::{WarpAccess, WarpView};
@@ -42,7 +43,15 @@ impl Guesses {
         let there = group.lanes & lanes::such_that(is_there);
         self.wrong.lanes &= !there;
         let guess = suspect.get(instruction.inputs[1], there);
-        if guess.lanes != 0 && self.flow.reaches(view.machine.program, view.pc, view.pc) {
+        // A compiler may set the first try apart from the loop.
+        let program = view.machine.program;
+        let swaps = |&pc: &Pc| {
+            program.code[pc as usize]
+                .operation
+                .as_access()
+                .is_some_and(|it| it.kind == event.access.kind)
+        };
+        if guess.lanes != 0 && self.flow.after(program, view.pc).iter().any(swaps) {
             suspect.clear_where(guess.lanes, |&causes| guess.label.contains(causes));
             self.wrong = self.wrong.clone().or(guess.on(guess.lanes & !event.writers));
         }
