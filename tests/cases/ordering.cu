@@ -52,10 +52,11 @@ KERNEL bad_write_after_release(int *data, int *flag, int *out) {
   message(data, out, send, [=] { while (!Flag(*flag).load(kAcquire)) {} });
 }
 
-// Block 1 passes the flag on without acquiring or releasing.
+// Block 1 passes the flag on without acquiring or releasing. The others wait on a second word, so
+// that they never read block 0's own release.
 template <bool by_update>
 __device__ void relay(int *data, int *flag, int *out) {
-  Flag state(*flag);
+  Flag state(flag[0]), is_passed(flag[1]);
   if (threadIdx.x != 0) return;
   if (blockIdx.x == 0) {
     *data = 7;
@@ -63,9 +64,11 @@ __device__ void relay(int *data, int *flag, int *out) {
   } else if (blockIdx.x == 1) {
     while (state.load(kRelaxed) != 1) {}
     if (by_update) state.fetch_add(1, kRelaxed); else state.store(2, kRelaxed);
+    is_passed.store(1, kRelaxed);
   } else {
-    while (state.load(kRelaxed) != 2) {}
-    out[blockIdx.x] = state.load(kAcquire) + *data;
+    while (!is_passed.load(kRelaxed)) {}
+    while (state.load(kAcquire) != 2) {}
+    out[blockIdx.x] = *data;
   }
 }
 

@@ -8,12 +8,12 @@ use crate::command::{Outcome, run, warpwise};
 
 const RACE: &str = "histogram_plain.ptx --kernel buggy --grid 2 --block 64 --arg u8[250]=iota --arg i32[10]=zeros --arg i32:250";
 
-fn check_in(folder: impl AsRef<Path>, arguments: &str) -> Outcome {
+pub fn check_in(folder: impl AsRef<Path>, arguments: &str) -> Outcome {
     run(warpwise().current_dir(folder).arg("check").args(arguments.split(' ')), "")
 }
 
 #[track_caller]
-fn assert_refused(outcome: Outcome, message: &str) {
+pub fn assert_refused(outcome: Outcome, message: &str) {
     assert!(
         outcome.status == 2 && outcome.stdout.is_empty() && outcome.stderr.contains(message),
         "{outcome:?}"
@@ -21,7 +21,7 @@ fn assert_refused(outcome: Outcome, message: &str) {
 }
 
 /// A folder with `k.ptx`, whose kernel `k` has these parameters and this body.
-fn folder_with(parameters: &str, body: &str) -> tempfile::TempDir {
+pub fn folder_with(parameters: &str, body: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let ptx = format!(
         "\u{feff}.version 8.0\r\n.target sm_80\r\n.address_size 64\r\n.entry k({parameters}) {{\r\n{body}\r\n}}"
@@ -87,6 +87,14 @@ fn what_cannot_run_is_no_pass() {
         ("=iota", "=@absent.npy", "absent.npy"),
         ("[250]", "[99999999999999]", "do not fit"),
         ("--block 64", "--block 64,64", "a block has 4096 threads"),
+        ("--grid 2", "--grid two", "invalid value 'two'"),
+        ("--grid 2", "--grid 3 --cluster 2", "cluster"),
+        ("--grid 2", "--grid 9999 --cooperative", "cooperative"),
+        ("--grid 2", "--grid 2 --set absent=i32:1", "`absent`"),
+        ("--grid 2", "--grid 2 --harmless allow", "fail, warn, hide"),
+        ("u8[250]", "tensor(4):u8[250]", "16 bytes"),
+        ("u8[250]", "tensor(16,swizzle=48):u8[250]", "swizzle"),
+        ("u8[250]", "tensor(2x16):u8[250]", "dimensions"),
         ("--grid 2", "--grid 0", "the grid is [0, 1, 1]"),
         ("--grid 2", "--grid 2000000000,60000", "too many threads in a launch"),
         ("--grid 2", "--grid 2 --shared 999999", "bytes of shared memory"),
@@ -94,18 +102,26 @@ fn what_cannot_run_is_no_pass() {
         (".ptx", ".absent", "histogram_plain.absent: "),
     ];
     for (right, wrong, message) in cases {
-        assert_refused(check_in(FOLDER, &(RACE.replace(right, wrong) + " --json")), message);
+        assert_refused(check_in(FOLDER, &RACE.replace(right, wrong)), message);
+        let outcome = check_in(FOLDER, &(RACE.replace(right, wrong) + " --json"));
+        let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+        let cause = report["error"]["message"].as_str().unwrap();
+        assert!(outcome.status == 2 && cause.contains(message), "{outcome:?}");
     }
     for (body, message) in [
         (
-            "wgmma.fence.sync.aligned;",
-            "line 5: the emulator does not support the instruction `wgmma.fence.sync.aligned`",
+            ".reg .b64 %t; .reg .b32 %r; tex.1d.v4.s32.s32 {%r, %r, %r, %r}, [%t, {%r}];",
+            "line 5: the emulator does not support the instruction `tex.1d.v4.s32.s32`",
+        ),
+        (
+            ".reg .b64 %t; .reg .b32 %r; suld.b.1d.b32.trap {%r}, [%t, {%r}];",
+            "line 5: the emulator does not support the instruction `suld.b.1d.b32.trap`",
         ),
         ("trap;", "the kernel trapped"),
         ("again: bra again;", "repeats itself for ever"),
     ] {
         assert_refused(
-            check_in(folder_with("", body).path(), "k.ptx --kernel k --grid 1 --block 1 --json"),
+            check_in(folder_with("", body).path(), "k.ptx --kernel k --grid 1 --block 1"),
             message,
         );
     }
@@ -128,6 +144,12 @@ fn buffers_are_filled_and_dumped_in_every_form() {
     assert_eq!(dump("f64[2]=fill:-inf", "a.txt"), b"-inf\n-inf\n");
     assert_eq!(dump("u64[2]=0xff,18446744073709551615", "a.txt"), b"255\n18446744073709551615\n");
     assert_eq!(dump("u32[0]=zeros", "a.txt"), b"");
+    assert_eq!(dump("f16[2]=1,-2", "a.bin"), [0, 0x3c, 0, 0xc0]);
+    assert_eq!(dump("bf16[2]=1,-2", "a.bin"), [0x80, 0x3f, 0, 0xc0]);
+    for (ty, name) in [("f16", "h.npy"), ("f16", "h.txt"), ("bf16", "h.txt")] {
+        dump(&format!("{ty}[2]=0.5,-3"), name);
+        assert_eq!(dump(&format!("{ty}[2]=@{name}"), "c.txt"), b"0.5\n-3\n");
+    }
     for name in ["b.txt", "b.npy", "b.bin"] {
         dump("i16[3]=-32768,0,7", name);
         assert_eq!(dump(&format!("i16[3]=@{name}"), "c.txt"), b"-32768\n0\n7\n");

@@ -1,27 +1,27 @@
 //! What `warpwise check` prints, however the launch ends.
 
 use serde_json::Value;
+use warpwise::emulator::limits;
 
 use crate::cases::FOLDER;
 use crate::check::{assert_refused, check_in, folder_with};
 
-const LAUNCH: &str = "k.ptx --kernel k --grid 1 --block 2";
+const LAUNCH: &str = "k.ptx --kernel k --grid 1 --block 2 --arg u32[1]=zeros";
 /// Each of two threads stores its own number.
-const RACE: &str = ".shared .u32 cell; .reg .u32 %r; mov.u32 %r, %tid.x; st.shared.u32 [cell], %r;";
+const RACE: &str = ".reg .u64 %out; ld.param.u64 %out, [out];
+    .reg .u32 %r; mov.u32 %r, %tid.x; st.global.u32 [%out], %r;";
 
 fn report(body: &str, flags: &str) -> (i32, Value) {
-    let outcome = check_in(folder_with("", body), &format!("{LAUNCH} --json{flags}"));
+    let outcome =
+        check_in(folder_with(".param .u64 out", body).path(), &format!("{LAUNCH} --json{flags}"));
     (outcome.status, serde_json::from_str(&outcome.stdout).unwrap())
 }
 
 #[test]
 fn json_gives_the_cause_of_an_early_end_and_the_findings_so_far() {
-    let recursion = "bar.sync 0; call deeper; } .func deeper { .local .b8 frame[4096]; call deeper;";
-    for (end, kind) in [
-        ("bar.sync 0; trap;", "trap"),
-        ("again: add.u32 %r, %r, 1; bra again;", "runaway"),
-        (recursion, "limit"),
-    ] {
+    for (end, kind) in
+        [("bar.sync 0; trap;", "trap"), ("again: add.u32 %r, %r, 1; bra again;", "runaway")]
+    {
         let (status, report) = self::report(&format!("{RACE} {end}"), " --patience 100000");
         assert_eq!((status, &report["error"]["kind"]), (1, &kind.into()), "{report:#}");
         assert_eq!(report["findings"][0]["kind"], "data-race", "{report:#}");
@@ -30,6 +30,11 @@ fn json_gives_the_cause_of_an_early_end_and_the_findings_so_far() {
         assert_eq!((status, &report["error"]["kind"]), (2, &kind.into()), "{report:#}");
         assert_eq!(report["findings"], Value::Array(Vec::new()));
     }
+    let race = |n| format!("\n.shared .u32 cell{n}; st.shared.u32 [cell{n}], %r;");
+    let races: String = (0..100).map(race).collect();
+    let (status, many) = report(&format!("{RACE}{races}"), "");
+    assert_eq!((status, &many["error"]["kind"]), (1, &"limit".into()), "{}", many["error"]);
+    assert_eq!(many["findings"].as_array().unwrap().len(), limits::FINDINGS);
     assert_eq!(report("brkpt.now;", "").1["error"]["kind"], "unsupported");
     assert_eq!(report("ret;", " --bogus").1["error"]["kind"], "input");
     assert!(matches!(report("ret;", ""), (0, report) if report["error"].is_null()));
@@ -48,7 +53,9 @@ fn a_harmless_finding_fails_warns_or_is_hidden() {
     assert_eq!(outcome(" --harmless hide"), (0, [false, false]));
     assert_eq!(report(RACE, " --harmless hide").0, 1);
 
-    let text = check_in(folder_with("", body), &format!("{LAUNCH} --harmless warn")).stdout;
+    let text =
+        check_in(folder_with(".param .u64 out", body).path(), &format!("{LAUNCH} --harmless warn"))
+            .stdout;
     assert!(text.starts_with("warning") && text.ends_with("; 1 harmless warning\n"), "{text}");
 }
 
@@ -56,7 +63,10 @@ fn a_harmless_finding_fails_warns_or_is_hidden() {
 fn a_loop_that_stores_for_ever_is_refused() {
     let body = ".shared .u32 cells[2]; .reg .u32 %r, %at; mov.u32 %at, %tid.x; mov.u32 %r, cells;
         mad.lo.u32 %at, %at, 4, %r; again: add.u32 %r, %r, 1; st.shared.u32 [%at], %r; bra again;";
-    let outcome = check_in(folder_with("", body), &format!("{LAUNCH} --patience 100000"));
+    let outcome = check_in(
+        folder_with(".param .u64 out", body).path(),
+        &format!("{LAUNCH} --patience 100000"),
+    );
     assert_refused(outcome, "runaway");
 }
 
@@ -69,7 +79,10 @@ fn control_characters_never_reach_the_terminal() {
     let odd = String::from_iter(CONTROLS) + "[2J";
 
     // The format of `printf` starts with `%d`, as numbers.
-    write("prints.ptx", read("language.ptx").replace("{37, 100, 124,", "{27, 7, 13,"));
+    write(
+        "prints.ptx",
+        read("language.ptx").replace("[33] = {37, 100, 124,", "[36] = {27, 7, 13, 37, 100, 124,"),
+    );
     write("race.ptx", read("histogram_plain.ptx"));
     write("histogram_plain.cu", read("histogram_plain.cu").replace("+= 1;", &odd));
     write("named.ptx", read("histogram_plain.ptx").replace("histogram_plain.cu", "\x1b[2J.cu"));
@@ -85,7 +98,10 @@ fn control_characters_never_reach_the_terminal() {
         for flag in ["", " --json"] {
             let outcome = check_in(&folder, &format!("{arguments}{flag}"));
             let text = outcome.stdout + &outcome.stderr;
-            assert!(!text.contains(CONTROLS) && text.contains("1b"), "{text:?}");
+            assert!(
+                !text.contains(CONTROLS) && (text.contains("1b") || text.contains('␛')),
+                "{text:?}"
+            );
         }
     }
 }

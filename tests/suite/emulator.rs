@@ -167,6 +167,11 @@ fn mangled_ptx_runs_or_gets_an_error_with_a_line_that_exists() {
         include_str!("../cases/language.ptx"),
         include_str!("../cases/lookback_scan.ptx"),
         include_str!("../cases/tile_reuse.ptx"),
+        include_str!("../cases/harder/cluster_early_exit.ptx"),
+        include_str!("../cases/harder/cp_async_no_wait.ptx"),
+        include_str!("../cases/harder/mbarrier_parity.ptx"),
+        include_str!("../cases/harder/mma_tile_reuse.ptx"),
+        include_str!("../cases/harder/wgmma_tile_overwrite.ptx"),
     ];
     let (mut refused, mut launched) = (0, 0);
     for seed in 0..std::env::var("MANGLED_CASES").map_or(1500, |cases| cases.parse().unwrap()) {
@@ -191,7 +196,7 @@ fn mangled_ptx_runs_or_gets_an_error_with_a_line_that_exists() {
                     });
                     let arguments: Vec<Vec<u8>> = arguments.collect();
                     let arguments: Vec<_> = arguments.iter().map(Vec::as_slice).collect();
-                    let outcome = emulator.launch(&kernel, Launch::linear(2, 64), &arguments);
+                    let outcome = emulator.launch(&kernel, Launch::linear(2, 128), &arguments);
                     assert!(outcome.err().is_none_or(|error| !error.to_string().is_empty()));
                     launched += 1;
                 }

@@ -10,6 +10,8 @@ mod blocks;
 mod calls;
 mod cases;
 mod check;
+mod check_launch;
+mod check_report;
 mod command;
 mod custom;
 mod devices;
