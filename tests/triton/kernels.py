@@ -83,7 +83,9 @@ def product(
     for start in range(0, k, DEPTH):
         steps = start + tl.arange(0, DEPTH)
         left = tl.load(a + rows[:, None] * k + steps[None, :], mask=steps[None, :] < k, other=0.0)
-        right = tl.load(b + steps[:, None] * n + columns[None, :], mask=steps[:, None] < k, other=0.0)
+        right = tl.load(
+            b + steps[:, None] * n + columns[None, :], mask=steps[:, None] < k, other=0.0
+        )
         total = tl.dot(left, right, total, out_dtype=c.dtype.element_ty)
     tl.store(c + rows[:, None] * n + columns[None, :], total)
 

@@ -16,6 +16,10 @@ use crate::limits;
 use crate::memory::address::{Object, Region};
 use crate::run::report::harm::{Causes, Harm};
 
+/// What a storing instruction weighs beside its lanes, and the growth that weighs as one access.
+const STORE_WEIGHT: usize = 2;
+const BYTES_PER_ACCESS: usize = 4;
+
 type Racing = [Taint<Causes>; Access::MOST_ITEMS];
 
 impl WarpChecker<'_> {
@@ -24,9 +28,7 @@ impl WarpChecker<'_> {
         view: &mut WarpView<'_, '_>,
         event: &WarpAccess<'_>,
     ) -> Result<()> {
-        let (object, is_weak) = (&event.group.object, event.access.semantics.is_none());
-        self.launch.accesses +=
-            u64::from(if is_weak { event.group.lanes } else { event.writers }.count_ones());
+        let (object, bytes) = (&event.group.object, self.launch.shadow_bytes);
         if matches!(object.region, Region::Shared(rank) if rank != view.warp.rank) {
             for lane in lanes::each(event.group.lanes) {
                 let mode = if event.writers >> lane & 1 != 0 { Mode::WRITES } else { Mode::READS };
@@ -35,6 +37,7 @@ impl WarpChecker<'_> {
             }
         }
         let races = self.probe(view, object, |probe, view| probe.access(view, event))?;
+        self.launch.accesses += weight(event, self.launch.shadow_bytes.saturating_sub(bytes));
         let may_race = !races.is_empty() || view.machine.is_replay;
         let racing = if may_race && event.access.kind.reads() {
             self.racing(view, event, &races)
@@ -218,6 +221,16 @@ impl WarpChecker<'_> {
         let block = view.warp.block - u32::from(view.warp.rank) + u32::from(rank);
         lifetime::check_start(view, &self.order(view.warp), lane, block, &record, address)
     }
+}
+
+/// How many accesses an instruction counts as, toward a runaway. Spinning on a flag is free, and a
+/// store to global memory takes the checker longest, above all if its records have `grown`.
+fn weight(event: &WarpAccess<'_>, grown: usize) -> u64 {
+    let lanes = if event.access.semantics.is_none() { event.group.lanes } else { event.writers };
+    let is_global = matches!(event.group.object.region, Region::Global(_));
+    let stores = if is_global { event.writers } else { 0 };
+    let extra = if event.writers == 0 { 0 } else { STORE_WEIGHT + grown / BYTES_PER_ACCESS };
+    u64::from(lanes.count_ones() + stores.count_ones()) + extra as u64
 }
 
 fn cell(view: &WarpView<'_, '_>, &Object { region, .. }: &Object, word: usize) -> Cell {

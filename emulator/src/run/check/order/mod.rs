@@ -5,8 +5,9 @@
 //! thread learns only by waiting.
 //!
 //! Layers, lowest first: `tree`, `clock`, `record`, `numbering`, `groups`, `happens_before`, and then
-//! the files that add ways to synchronise: `release`, `completion`, `phases`.
+//! the files that add ways to synchronise: `barriers`, `release`, `completion`, `phases`.
 
+mod barriers;
 pub mod clock;
 mod completion;
 mod groups;

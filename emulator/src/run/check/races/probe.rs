@@ -98,6 +98,7 @@ impl Probe<'_> {
         let WarpAccess { instruction, access, group, .. } = event;
         // A reduction has no result, so its thread does not learn what was there.
         let (common, has_result) = (common_mode(event), !instruction.outputs.is_empty());
+        self.shadow.prefetch(lanes::each(group.lanes).map(|lane| group.offsets[lane] / WORD));
         for lane in lanes::each_from(group.lanes, event.first_lane) {
             let (offset, writes) = (group.offsets[lane], event.writers >> lane & 1 != 0);
             let mut mode = common;

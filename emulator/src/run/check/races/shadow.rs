@@ -79,6 +79,16 @@ impl Shadow {
         Ok(())
     }
 
+    /// Brings the records of some words into the cache, with all the misses in flight at once.
+    #[inline]
+    pub fn prefetch(&self, indices: impl Iterator<Item = usize>) {
+        let word = |index: usize| {
+            Some(&self.pages.get(index / PAGE_WORDS)?.as_ref()?.words[index % PAGE_WORDS])
+        };
+        let times = indices.filter_map(word).filter_map(|it| Some(it.last()?.time));
+        std::hint::black_box(times.max());
+    }
+
     /// Records an access, and hands earlier ones that it races with to `found`.
     #[inline]
     pub fn add(
