@@ -19,6 +19,8 @@ use crate::run::state::warp::Warp;
 
 /// Checking a lane's access takes about as long as this many instructions of a warp.
 const ACCESS_EFFORT: u64 = 2;
+/// The same for a step of a clock.
+const STEP_EFFORT: u64 = 8;
 /// A launch may make this many accesses for each byte of global memory that it has touched, and
 /// they count for nothing.
 const FREE_ACCESSES: u64 = 8;
@@ -56,6 +58,7 @@ impl Checker {
     pub fn effort(&self) -> u64 {
         let free = FREE_ACCESSES * self.launch.touched_bytes as u64;
         ACCESS_EFFORT * self.launch.accesses.saturating_sub(free)
+            + STEP_EFFORT * (Clock::steps_made() - self.launch.first_step)
     }
 
     /// An error ends the launch.

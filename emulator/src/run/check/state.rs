@@ -33,6 +33,8 @@ pub(super) struct LaunchState {
     pub touched_bytes: usize,
     /// The accesses of lanes since a thread last ended, other than those that may be waiting.
     pub accesses: u64,
+    /// [`Clock::steps_made`] at that time.
+    pub first_step: u64,
     pub open_loads: FxHashSet<Pc>,
     pub flow: ControlFlow,
     /// Gathered in the first run, and read in a replay.
@@ -47,6 +49,7 @@ impl LaunchState {
             shadow_bytes: 0,
             touched_bytes: 0,
             accesses: 0,
+            first_step: Clock::steps_made(),
             open_loads: loads_open_at_arrival(machine.program),
             flow: ControlFlow::default(),
             late_writes,

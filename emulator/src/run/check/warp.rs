@@ -1,6 +1,7 @@
 //! Which analyses hear of each event of a warp.
 
 use super::event::{TileChunk, WarpEvent, WarpView};
+use super::order::clock::Clock;
 use super::order::happens_before::HappensBefore;
 use super::state::WarpChecker;
 use crate::error::Result;
@@ -21,7 +22,7 @@ impl WarpChecker<'_> {
                 self.warp.trace.follow(view, instruction, lanes, active)?;
                 if active != 0 && matches!(instruction.operation.as_control(), Some(Control::Exit))
                 {
-                    self.launch.accesses = 0;
+                    (self.launch.accesses, self.launch.first_step) = (0, Clock::steps_made());
                 }
             }
             WarpEvent::Access(access) => self.access(view, access)?,

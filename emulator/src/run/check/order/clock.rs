@@ -28,7 +28,11 @@ enum Form {
     Raise([Clock; 1], Key, Time),
 }
 
-thread_local!(static STEPS: Cell<usize> = const { Cell::new(0) });
+thread_local! {
+    /// The steps in memory, and all that were ever made.
+    static STEPS: Cell<usize> = const { Cell::new(0) };
+    static STEPS_MADE: Cell<u64> = const { Cell::new(0) };
+}
 
 impl Form {
     fn operands(&self) -> &[Clock] {
@@ -46,7 +50,13 @@ impl Clock {
         Tree::bytes_in_use() + STEPS.get() * (size_of::<Step>() + 3 * size_of::<usize>())
     }
 
+    /// The joins and raises of all clocks of this CPU thread so far.
+    pub fn steps_made() -> u64 {
+        STEPS_MADE.get()
+    }
+
     fn new(form: Form) -> Self {
+        STEPS_MADE.set(STEPS_MADE.get() + 1);
         STEPS.set(STEPS.get() + 1);
         let clock = Self(Some(Rc::new(Step(RefCell::new(form)))));
         if STEPS.get() > MOST_STEPS {
