@@ -1,4 +1,4 @@
-//! The time and memory that the emulator and the checker take: `cargo bench --workspace`.
+//! The time and memory that the emulator and the checker take: `cargo bench --workspace [ROW]`.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -43,7 +43,8 @@ fn main() -> Result<()> {
     println!(
         "| Work | Size | M instructions/s | Plain | Checked | Ratio |\n|---|--:|--:|--:|--:|--:|"
     );
-    for (name, size, work) in works {
+    let wanted = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
+    for (name, size, work) in works.into_iter().filter(|(name, ..)| name.contains(&wanted)) {
         let [plain, checked] = [measure(false, work, size)?, measure(true, work, size)?];
         let show = |cost: &Cost| format!("{:.2} s, {:.0} MB", cost.seconds, cost.megabytes);
         let (speed, ratio) =

@@ -20,7 +20,9 @@ use crate::run::state::warp::Warp;
 /// Checking a lane's access takes about as long as this many instructions of a warp.
 const ACCESS_EFFORT: u64 = 2;
 /// The same for a step of a clock.
-const STEP_EFFORT: u64 = 8;
+const STEP_EFFORT: u64 = 12;
+/// An arrival at a barrier counts as this many accesses.
+const ARRIVAL_WEIGHT: u64 = 4;
 /// A launch may make this many accesses for each byte of global memory that it has touched, and
 /// they count for nothing.
 const FREE_ACCESSES: u64 = 8;
@@ -82,6 +84,7 @@ impl Checker {
                 let (warp, is_counted) =
                     (&block.warps[warp], block.barriers[barrier].expected != 0);
                 self.arrive(warp, barrier, is_counted);
+                self.launch.accesses += ARRIVAL_WEIGHT;
                 if is_counted {
                     divergence::check_arrival(machine, reports, warp)?;
                 }

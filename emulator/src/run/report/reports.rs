@@ -32,7 +32,7 @@ pub struct Mistake {
     /// A finding shows the mistake that reaches furthest, since its fix also fixes the others.
     pub reach: u8,
     pub harm: Harm,
-    /// Whether it adds to the count, which an access does only for the recent ones that it meets.
+    /// A race with one of a word's earlier accesses is counted only in a finding that has no other.
     pub is_counted: bool,
 }
 
@@ -54,6 +54,8 @@ struct Entry {
     rank: (bool, u8),
     /// The greatest of its mistakes'.
     harm: Harm,
+    /// The mistakes that are not in the finding's count.
+    uncounted: u64,
 }
 
 pub struct Reports<'a> {
@@ -97,8 +99,8 @@ impl<'a> Reports<'a> {
                 (*self.known.entry(mistake).or_insert(index), true)
             }
         };
-        let count = &mut self.entries[index].finding.count;
-        *count += u64::from(is_counted || *count == 0);
+        let Entry { finding, uncounted, .. } = &mut self.entries[index];
+        *(if is_counted { &mut finding.count } else { uncounted }) += 1;
         let config = &machine.device.config;
         if !config.checks {
             return Err(Self::ended());
@@ -161,6 +163,8 @@ impl<'a> Reports<'a> {
     pub fn conclude(mut self, harmless: Harmless) -> (Vec<Finding>, Vec<Finding>) {
         for index in 0..self.entries.len() {
             self.entries[index].finding.is_harmless = !self.is_harmful(index);
+            let Entry { finding, uncounted, .. } = &mut self.entries[index];
+            finding.count = if finding.count == 0 { *uncounted } else { finding.count };
         }
         let mut findings: Vec<_> = self.entries.into_iter().map(|entry| entry.finding).collect();
         findings.sort_by_key(|finding| (finding.is_harmless, finding.kind));
@@ -202,7 +206,8 @@ impl<'a> Reports<'a> {
             is_harmless: false,
             is_warning: false,
         };
-        let mut new = Entry { finding, subject, rank: mistake.rank(), harm: mistake.harm };
+        let mut new =
+            Entry { finding, subject, rank: mistake.rank(), harm: mistake.harm, uncounted: 0 };
         let Some(index) = same else {
             self.entries.push(new);
             return self.entries.len() - 1;
@@ -210,7 +215,8 @@ impl<'a> Reports<'a> {
         let old = &mut self.entries[index];
         old.harm = old.harm.max(new.harm);
         if new.rank > old.rank {
-            (new.finding.count, new.harm) = (old.finding.count, old.harm);
+            (new.finding.count, new.uncounted, new.harm) =
+                (old.finding.count, old.uncounted, old.harm);
             *old = new;
         }
         index

@@ -32,8 +32,8 @@ pub struct LaunchClocks {
     /// What each signal to an mbarrier tells of, by its serial.
     pub(super) signals: Vec<(Key, Time)>,
     pub(super) mbarriers: usize,
-    /// The scopes that the program names. No other needs clocks.
-    pub(super) scopes: SmallVec<[Scope; 3]>,
+    /// For each scope, whether the program names it. No other needs clocks.
+    pub(super) is_named: [bool; 3],
     pub(super) has_acquiring_access: bool,
 }
 
@@ -95,9 +95,9 @@ impl LaunchClocks {
                 .into_iter()
                 .for_each(|it| is_named[numbering.effective(it.scope) as usize] = true);
         }
-        let scopes = Scope::ALL.into_iter().filter(|&scope| is_named[scope as usize]).collect();
+
         let (joiner, signals) = Default::default();
-        Self { numbering, joiner, signals, mbarriers: 0, scopes, has_acquiring_access }
+        Self { numbering, joiner, signals, mbarriers: 0, is_named, has_acquiring_access }
     }
 
     pub fn bytes(&self) -> usize {
@@ -109,7 +109,7 @@ impl LaunchClocks {
     pub fn epoch(&self, record: &Record, plane: Plane) -> (SmallVec<[Key; 3]>, Time) {
         let (numbering, agent) = (&self.numbering, record.mode.agent());
         let (mut keys, time): (SmallVec<[Key; 3]>, _) = match agent {
-            Agent::Thread => (numbering.keys(record.thread).into(), record.time),
+            Agent::Thread => (SmallVec::from_buf(numbering.keys(record.thread)), record.time),
             Agent::Copy | Agent::BulkRead | Agent::BulkWrite => {
                 let queue = Groups::index(agent).expect("it has groups");
                 (smallvec![numbering.queue_key(queue, record.thread)], record.time)

@@ -26,8 +26,8 @@ impl HappensBefore<'_> {
     /// The scopes in use that `scope` holds.
     #[inline]
     fn within(&self, scope: Scope) -> impl Iterator<Item = Scope> + use<> {
-        let scope = self.numbering.effective(scope);
-        self.launch.scopes.clone().into_iter().filter(move |&it| it <= scope)
+        let (scope, is_named) = (self.numbering.effective(scope), self.launch.is_named);
+        Scope::ALL.into_iter().filter(move |&it| it <= scope && is_named[it as usize])
     }
 
     /// The warp's block or cluster.

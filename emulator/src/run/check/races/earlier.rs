@@ -43,19 +43,25 @@ impl Earlier {
     #[inline]
     pub fn push(&mut self, old: Record) -> usize {
         let lane = old.thread % WARP as u32;
-        let record = Record { thread: old.thread - lane, ..old };
+        self.push_lanes(Record { thread: old.thread - lane, ..old }, 1 << lane)
+    }
+
+    /// The same for some lanes of a warp. `record` has lane 0.
+    #[inline]
+    pub fn push_lanes(&mut self, record: Record, lanes: Mask) -> usize {
         if let Some(entry) =
             self.entries.iter_mut().rev().take(RECENT).find(|it| it.record == record)
         {
-            entry.lanes |= 1 << lane;
+            entry.lanes |= lanes;
             return 0;
         }
         let capacity = self.entries.capacity();
         if self.entries.len() == capacity && capacity >= FIRST_TIDY {
             self.tidy();
         }
-        self.entries.push(Entry { record, lanes: 1 << lane });
-        (self.all, self.any, self.follower) = (self.all & old.mode, self.any | old.mode, None);
+        self.entries.push(Entry { record, lanes });
+        (self.all, self.any, self.follower) =
+            (self.all & record.mode, self.any | record.mode, None);
         (self.entries.capacity() - capacity) * size_of::<Entry>()
     }
 
@@ -119,6 +125,11 @@ impl Earlier {
         }
         self.follower = follows_all.then_some(warp).or(self.follower);
         None
+    }
+
+    #[inline]
+    pub fn latest(&self) -> Option<&Record> {
+        self.entries.last().map(|entry| &entry.record)
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record> {

@@ -9,7 +9,7 @@ use super::judge::Judge;
 use super::race::Race;
 use super::shadow::{Conflict, Shadow};
 use crate::instruction::{AccessKind, Pc};
-use crate::lanes;
+use crate::lanes::{self, Mask};
 use crate::memory::address::Region;
 use crate::ordering::{Proxy, Scope, Semantics};
 use crate::program::Program;
@@ -98,8 +98,11 @@ impl Probe<'_> {
         let WarpAccess { instruction, access, group, .. } = event;
         // A reduction has no result, so its thread does not learn what was there.
         let (common, has_result) = (common_mode(event), !instruction.outputs.is_empty());
-        self.shadow.prefetch(lanes::each(group.lanes).map(|lane| group.offsets[lane] / WORD));
-        for lane in lanes::each_from(group.lanes, event.first_lane) {
+        if let Region::Global(_) = group.object.region {
+            self.shadow.prefetch(lanes::each(group.lanes).map(|lane| group.offsets[lane] / WORD));
+        }
+        let recorded = if common == Mode::READS { self.broadcast(view, event) } else { 0 };
+        for lane in lanes::each_from(group.lanes & !recorded, event.first_lane) {
             let (offset, writes) = (group.offsets[lane], event.writers >> lane & 1 != 0);
             let mut mode = common;
             if writes {
@@ -124,6 +127,39 @@ impl Probe<'_> {
                 items().for_each(|item| self.publish(lane, item, semantics, access.kind));
             }
         }
+    }
+
+    /// Where many lanes load one settled address, records all but the last two at once, since those
+    /// would push them out. Returns them.
+    fn broadcast(&mut self, view: &WarpView<'_, '_>, event: &WarpAccess<'_>) -> Mask {
+        let (WarpAccess { access, group, .. }, turn) = (event, event.first_lane);
+        let (mut open, mut recorded) = (group.lanes, 0);
+        while let Some(first) = lanes::each(open).next() {
+            let (start, point) = (group.offsets[first], view.point(first));
+            let same = open & lanes::such_that(|lane| group.offsets[lane] == start);
+            let without_last =
+                |lanes: Mask| lanes & (Mask::MAX >> 1).unbounded_shr(lanes.leading_zeros());
+            let early = without_last(without_last(same.rotate_right(turn))).rotate_left(turn);
+            let (end, thread, time) =
+                (start + access.bytes, self.order.number(0), self.order.now());
+            let words = start / WORD..end.div_ceil(WORD);
+            if early == 0
+                || !lanes::each(early).all(|lane| view.point(lane) == point)
+                || !words.clone().all(|word| self.shadow.is_settled(&self.order, word))
+            {
+                break;
+            }
+            for word in words {
+                let mode = Mode::READS | Mode::bytes(word, start, end);
+                self.shadow.add_readers(
+                    word,
+                    Record { thread, time, point, version: 0, mode },
+                    early,
+                );
+            }
+            (open, recorded) = (open & !same, recorded | early);
+        }
+        recorded
     }
 
     fn publish(&mut self, lane: usize, offset: usize, semantics: Semantics, kind: AccessKind) {

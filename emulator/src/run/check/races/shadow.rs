@@ -9,7 +9,9 @@ use smallvec::SmallVec;
 use super::earlier::Earlier;
 use super::judge::{Gap, Judge};
 use crate::error::{Error, Result};
+use crate::lanes::Mask;
 use crate::limits;
+use crate::run::check::order::happens_before::HappensBefore;
 use crate::run::check::order::numbering::Distance;
 use crate::run::check::order::record::{Agent, Mode, Record, WORD};
 use crate::run::check::order::release::ReleaseSequence;
@@ -23,7 +25,7 @@ pub struct Conflict {
     pub gap: Gap,
     /// Whether both store the same bytes.
     pub is_equal: bool,
-    /// Whether it is an earlier one, found after a recent one.
+    /// Whether it is one of the word's earlier records.
     pub is_further: bool,
 }
 
@@ -82,11 +84,36 @@ impl Shadow {
     /// Brings the records of some words into the cache, with all the misses in flight at once.
     #[inline]
     pub fn prefetch(&self, indices: impl Iterator<Item = usize>) {
-        let word = |index: usize| {
-            Some(&self.pages.get(index / PAGE_WORDS)?.as_ref()?.words[index % PAGE_WORDS])
-        };
-        let times = indices.filter_map(word).filter_map(|it| Some(it.last()?.time));
+        let times = indices.filter_map(|index| {
+            let (page, at) = (self.page(index)?, index % PAGE_WORDS);
+            let earlier = page.earlier[0].as_ref().and_then(|lists| lists[at].latest());
+            Some(page.words[at].last()?.time ^ earlier.map_or(0, |it| it.time))
+        });
         std::hint::black_box(times.max());
+    }
+
+    #[inline]
+    fn page(&self, index: usize) -> Option<&Page> {
+        self.pages.get(index / PAGE_WORDS)?.as_deref()
+    }
+
+    /// Whether the word is in use, and all lanes come after every write to it.
+    #[inline]
+    pub fn is_settled(&self, order: &HappensBefore<'_>, index: usize) -> bool {
+        let at = index % PAGE_WORDS;
+        self.page(index).is_some_and(|Page { words, earlier: [_, writes] }| {
+            words[at].iter().all(|old| !old.writes() || order.all_follow(old))
+                && writes.as_ref().is_none_or(|lists| lists[at].latest().is_none())
+        })
+    }
+
+    /// Records a plain read of a settled word by lanes that others will follow at once.
+    #[inline]
+    pub fn add_readers(&mut self, index: usize, record: Record, lanes: Mask) {
+        if let (Some(page), false) = (&mut self.pages[index / PAGE_WORDS], self.has_forgotten) {
+            let lists = lists(&mut page.earlier[0], &mut self.earlier_bytes);
+            self.earlier_bytes += lists[index % PAGE_WORDS].push_lanes(record, lanes);
+        }
     }
 
     /// Records an access, and hands earlier ones that it races with to `found`.
@@ -128,13 +155,13 @@ impl Shadow {
         };
         // One race with a read, and one with a write, tell all that the others would.
         let (mut has_raced, mut is_in_tie) = ([false; 2], false);
-        for conflict in word.iter().filter_map(|&old| conflict(old, reads.as_deref())) {
+        let rivals = word.iter().filter(|old| (old.mode | new.mode).contains(Mode::WRITES));
+        for conflict in rivals.filter_map(|&old| conflict(old, reads.as_deref())) {
             has_raced[usize::from(conflict.old.writes())] = true;
             is_in_tie |= conflict.is_equal;
             found(conflict);
         }
-        let is_further = has_raced != [false; 2];
-        let mut found = |conflict| found(Conflict { is_further, ..conflict });
+        let mut found = |conflict| found(Conflict { is_further: true, ..conflict });
         if let Some(writes) = writes {
             let is_settled = has_raced[1] || new.mode.overwrites() && !has_changed;
             let conflict = (!is_settled)
@@ -157,10 +184,7 @@ impl Shadow {
             if self.has_forgotten {
                 return;
             }
-            let lists = earlier[usize::from(old.writes())].get_or_insert_with(|| {
-                self.earlier_bytes += size_of::<[Earlier; PAGE_WORDS]>();
-                Box::new([const { Earlier::new() }; PAGE_WORDS])
-            });
+            let lists = lists(&mut earlier[usize::from(old.writes())], &mut self.earlier_bytes);
             self.earlier_bytes += lists[at].push(old);
         });
         if word.len() == word.capacity() {
@@ -178,6 +202,15 @@ impl Shadow {
         self.record_bytes += size_of::<Page>() + added * size_of::<usize>();
         self.touched_pages += 1;
     }
+}
+
+/// Makes them if there are none yet, and counts their `bytes`.
+#[inline]
+fn lists<'a>(lists: &'a mut Lists, bytes: &mut usize) -> &'a mut [Earlier; PAGE_WORDS] {
+    lists.get_or_insert_with(|| {
+        *bytes += size_of::<[Earlier; PAGE_WORDS]>();
+        Box::new([const { Earlier::new() }; PAGE_WORDS])
+    })
 }
 
 /// A strong write also comes before whatever follows a strong read of it. So the block that takes
