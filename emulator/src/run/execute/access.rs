@@ -27,6 +27,16 @@ pub fn execute(
     }
 }
 
+/// Compiles `work` apart for the usual sizes of an item, so that its loop need not ask.
+#[inline(always)]
+fn with_size(size: usize, mut work: impl FnMut(usize)) {
+    match size {
+        4 => work(4),
+        8 => work(8),
+        _ => work(size),
+    }
+}
+
 fn load(
     step: &mut Step<'_, '_>,
     instruction: &Instruction,
@@ -38,10 +48,16 @@ fn load(
         for (item, &output) in instruction.outputs.iter().enumerate() {
             let mut values = [0; WARP];
             let bytes = step.region(group.object.region, lanes::first(group.lanes));
-            for lane in lanes::each(group.lanes) {
-                values[lane] =
-                    ty.extend(read_value(&bytes[group.offsets[lane] + item * size..][..size]));
-            }
+            with_size(
+                size,
+                #[inline(always)]
+                |size| {
+                    let bytes = &bytes[item * size..];
+                    for lane in lanes::each(group.lanes) {
+                        values[lane] = ty.extend(read_value(&bytes[group.offsets[lane]..][..size]));
+                    }
+                },
+            );
             step.write(output, &values, group.lanes);
         }
         if access.semantics.is_some() {
@@ -64,11 +80,18 @@ fn store(
         for (item, &input) in instruction.inputs[1..].iter().enumerate() {
             let values = *step.row(input);
             let bytes = step.region(group.object.region, lanes::first(group.lanes));
-            for lane in lanes::each_from(group.lanes, start) {
-                let target = &mut bytes[group.offsets[lane] + item * size..][..size];
-                changed |= Mask::from(read_value(target) != ty.truncate(values[lane])) << lane;
-                write_value(target, values[lane]);
-            }
+            with_size(
+                size,
+                #[inline(always)]
+                |size| {
+                    for lane in lanes::each_from(group.lanes, start) {
+                        let target = &mut bytes[group.offsets[lane] + item * size..][..size];
+                        changed |=
+                            Mask::from(read_value(target) != ty.truncate(values[lane])) << lane;
+                        write_value(target, values[lane]);
+                    }
+                },
+            );
         }
         note_change(step, group, changed != 0);
         finish(step, instruction, access, group, start, [group.lanes, changed])
@@ -204,11 +227,13 @@ fn for_each_group(
             continue;
         };
         let mut group = Group { object, lanes: 0, offsets: [0; WARP] };
+        let last = (object.len - access.bytes) as u64;
         // Each lane has its own stack.
         for lane in lanes::each(if object.region == Region::Local { 1 << leader } else { pending })
         {
-            if let Some(offset) = object.find(addresses[lane], access.bytes) {
-                group.offsets[lane] = offset;
+            let offset = addresses[lane].wrapping_sub(object.address);
+            if offset <= last {
+                group.offsets[lane] = object.start + offset as usize;
                 group.lanes |= Mask::from(is_aligned(addresses[lane])) << lane;
             }
         }
