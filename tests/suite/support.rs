@@ -70,3 +70,10 @@ pub fn narrowed(indices: &[usize]) -> Vec<u32> {
 pub fn axis(shape: [usize; 3]) -> Axis {
     Axis::new(&shape, 1).unwrap()
 }
+
+/// Writes what a GPU gave to the folder that `WARPWISE_RECORD` names, if it names one.
+pub fn record(file: &str, lines: &[String]) {
+    if let Some(folder) = std::env::var_os("WARPWISE_RECORD") {
+        std::fs::write(std::path::Path::new(&folder).join(file), lines.join("\n") + "\n").unwrap();
+    }
+}
