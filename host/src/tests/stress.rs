@@ -77,8 +77,9 @@ fn share_among_threads(device: Device, calls: u32, len_bits: u32) -> Result<()> 
             threads.into_iter().try_for_each(|thread| thread.join().unwrap())
         })
     };
-    // The device keeps the kernels that it loads, and the driver a little for each stream.
-    round(KINDS * THREADS as u32)?;
+    // The device keeps the kernels that it loads, and the driver a little for each stream. Which
+    // kernels run depends on the lengths and keys, so this round must be long enough to meet them all.
+    round(calls / 4)?;
     let free_before = free_bytes(&device);
     round(calls)?;
     assert_eq!(free_bytes(&device), free_before);
