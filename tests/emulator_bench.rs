@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
 use rand::rngs::SmallRng;
@@ -15,6 +15,9 @@ static HEAP: PeakAlloc = PeakAlloc;
 
 /// The threads of each launch of a test case.
 const THREADS: usize = 1 << 16;
+
+/// How long a work is repeated for, since a short run is at the mercy of a busy machine.
+const REPEAT_FOR: Duration = Duration::from_secs(30);
 
 type Work = fn(&Stream, usize) -> Result<()>;
 
@@ -45,7 +48,7 @@ fn main() -> Result<()> {
     );
     let wanted = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
     for (name, size, work) in works.into_iter().filter(|(name, ..)| name.contains(&wanted)) {
-        let [plain, checked] = [measure(false, work, size)?, measure(true, work, size)?];
+        let [plain, checked] = fastest(work, size)?;
         let show = |cost: &Cost| format!("{:.2} s, {:.0} MB", cost.seconds, cost.megabytes);
         let (speed, ratio) =
             (plain.instructions / plain.seconds / 1e6, checked.seconds / plain.seconds);
@@ -56,6 +59,21 @@ fn main() -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The best plain run and the best checked one. They take turns, so that both meet the same load.
+fn fastest(work: Work, size: usize) -> Result<[Cost; 2]> {
+    let start = Instant::now();
+    let mut best = [measure(false, work, size)?, measure(true, work, size)?];
+    while start.elapsed() < REPEAT_FOR {
+        for (best, checks) in best.iter_mut().zip([false, true]) {
+            let next = measure(checks, work, size)?;
+            if next.seconds < best.seconds {
+                *best = next;
+            }
+        }
+    }
+    Ok(best)
 }
 
 fn measure(checks: bool, work: Work, size: usize) -> Result<Cost> {
