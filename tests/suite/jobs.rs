@@ -392,11 +392,13 @@ fn glue() -> Vec<Job> {
             FlagIndices<u32>,
             new_in(LEN),
             (LEN),
-            |plan, stream, _input, output| {
-                plan.run(&upload(stream, &[1, 0].repeat(LEN / 2)), &mut output)?;
+            |plan, stream, input, output| {
+                let mut flags = poisoned::<u8>(stream, LEN);
+                flags.as_slice_mut().cast_from(input)?;
+                plan.run(&flags, &mut output)?;
                 plan.count()?
             },
-            |_| (0..LEN as u32).step_by(2).collect()
+            |items| (0..LEN as u32).filter(|&index| items[index as usize] != 0).collect()
         ),
     ]
 }

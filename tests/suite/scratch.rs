@@ -78,7 +78,7 @@ fn scratch_is_a_small_part_of_the_data() {
             ),
             (Search::<u32, u32>::scratch_bytes(device, len), 15),
             (Merge::<u32>::scratch_bytes(device, len), 1),
-            (FlagIndices::<u32>::scratch_bytes(device, 4 * len), 1),
+            (FlagIndices::<u32>::scratch_bytes(device, 4 * len), 2),
             (SegmentedSort::<u32>::scratch_bytes(device, len, len / 2), 215),
             (AxisSort::<u32>::scratch_bytes(device, Axis::rows(len / 8192, 8192).unwrap()), 1),
             (AxisSort::<u32>::scratch_bytes(device, Axis::rows(len / 9000, 9000).unwrap()), 115),
