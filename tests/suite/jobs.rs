@@ -18,6 +18,8 @@ const BOUND: u32 = 50;
 const SEGMENT: usize = 10_000;
 const SEGMENTS: usize = LEN / SEGMENT;
 const K: usize = 9;
+/// The last [`LEN`] bytes of the input serve as flags, so that their plan reads to its end.
+const FLAGS_START: usize = LEN - LEN / size_of::<u32>();
 
 /// A plan, and its call on [`LEN`] items.
 pub type Call = Box<dyn FnMut(&Stream, Slice<'_, u32>) -> Result<Vec<u32>>>;
@@ -393,12 +395,16 @@ fn glue() -> Vec<Job> {
             new_in(LEN),
             (LEN),
             |plan, stream, input, output| {
-                let mut flags = poisoned::<u8>(stream, LEN);
-                flags.as_slice_mut().cast_from(input)?;
-                plan.run(&flags, &mut output)?;
+                let tail = input.slice(FLAGS_START..)?;
+                // SAFETY: these are the bytes of `tail`, which outlives the call.
+                let flags = unsafe { Slice::<u8>::from_raw_parts(stream, tail.address(), LEN) }?;
+                plan.run(flags, &mut output)?;
                 plan.count()?
             },
-            |items| (0..LEN as u32).filter(|&index| items[index as usize] != 0).collect()
+            |items| {
+                let flags = items[FLAGS_START..].iter().flat_map(|item| item.to_le_bytes());
+                (0..).zip(flags).filter(|&(_, flag)| flag != 0).map(|(index, _)| index).collect()
+            }
         ),
     ]
 }
