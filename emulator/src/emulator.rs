@@ -21,8 +21,8 @@ use crate::text::printable;
 
 /// A GPU made of one CPU thread. Every call has finished when it returns.
 pub struct Emulator {
-    device: Device,
-    identity: u64,
+    pub(crate) device: Device,
+    pub(crate) identity: u64,
 }
 
 impl Emulator {
@@ -35,6 +35,7 @@ impl Emulator {
             random: Random::seed_from_u64(config.seed),
             listener: Box::new(print),
             grid_workspace: None,
+            is_hosted: false,
             config,
         };
         Self { device, identity: CREATED.fetch_add(1, Ordering::Relaxed) }
@@ -80,23 +81,29 @@ impl Emulator {
     /// Parses PTX and allocates its variables. `path` names the PTX in findings, and source files
     /// are also sought beside it; it is not read.
     pub fn load(&mut self, path: impl Into<PathBuf>, ptx: &str) -> Result<Module> {
-        Ok(Module(Arc::new(Loaded::new(self.identity, path.into(), ptx, &mut self.device.memory)?)))
+        let loaded = Loaded::new(self.identity, path.into(), ptx, &mut self.device.memory, None)?;
+        Ok(Module(Arc::new(loaded)))
     }
 
     /// Runs a kernel to its end, with the bytes of each argument. The emulator stays usable after
     /// an error, or a panic of the listener: memory keeps what the kernel had written by then.
     pub fn launch(&mut self, kernel: &Kernel, launch: Launch, arguments: &[&[u8]]) -> Result<()> {
+        let launch = self.admit(kernel, launch)?;
+        let outcome = launch::run(&mut self.device, kernel, launch, arguments)?;
+        match outcome.findings.is_empty() {
+            true => outcome.ending,
+            false => Err(Error::Findings(outcome.findings)),
+        }
+    }
+
+    /// Returns the launch with the cluster that it runs in.
+    pub(crate) fn admit(&self, kernel: &Kernel, launch: Launch) -> Result<Launch> {
         if kernel.module.owner != self.identity {
             return Err(Error::BadLaunch("another emulator loaded the kernel".to_owned()));
         }
         kernel
             .admit(&launch, self.device.config.shared_bytes_per_block.min(limits::SHARED_BYTES))?;
-        launch::run(
-            &mut self.device,
-            kernel,
-            kernel.signature().with_own_cluster(launch),
-            arguments,
-        )
+        Ok(kernel.signature().with_own_cluster(launch))
     }
 }
 

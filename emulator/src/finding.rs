@@ -22,6 +22,9 @@ pub enum FindingKind {
     Trap,
     /// The kernel does not end, or not within [`Config::patience`](crate::Config::patience).
     Runaway,
+    /// A program uses or frees memory that it has freed. Only `warpwise run` tells this from an
+    /// access out of bounds.
+    UseAfterFree,
 }
 
 impl FindingKind {
@@ -37,6 +40,7 @@ impl FindingKind {
             Self::UninitializedRead => "uninitialized-read",
             Self::Trap => "trap",
             Self::Runaway => "runaway",
+            Self::UseAfterFree => "use-after-free",
         }
     }
 }
@@ -67,6 +71,8 @@ pub struct Finding {
     /// - threads that leave before their block's first barrier.
     pub is_harmless: bool,
     pub(crate) is_warning: bool,
+    /// The start of the object that it is about.
+    pub(crate) subject: Option<u64>,
 }
 
 /// A thread at an instruction.

@@ -71,7 +71,17 @@ pub enum Operation {
     Aligned(Aligned),
     Asynchronous(Asynchronous),
     Control(Control),
+    Dependency(Dependency),
     Nop,
+}
+
+/// What orders a launch with those that may overlap it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dependency {
+    /// Lets the launches that depend on it start.
+    Trigger,
+    /// Waits for the end of those that it depends on.
+    Wait,
 }
 
 /// An operation that writes one register, and does nothing else.

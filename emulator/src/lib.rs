@@ -30,8 +30,9 @@
 #![warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 
 // Layers, lowest first: `limits`, `lanes`, `types`, `ordering`, `text`, `demangle`, `launch`,
-// `finding`, `render`, `error`, `config`, `syntax`, `alu`, `memory`, `tensor_map`, `asynchronous`,
-// `instruction`, `program`, `signature`, `loaded`, `decode`, `kernel`, `module`, `run`, `emulator`.
+// `finding`, `footprint`, `render`, `error`, `config`, `syntax`, `alu`, `memory`, `tensor_map`,
+// `asynchronous`, `instruction`, `program`, `signature`, `loaded`, `decode`, `kernel`, `module`,
+// `run`, `emulator`, `hosted`.
 // A module imports only from those before it, and from the file that defines the item.
 mod alu;
 mod asynchronous;
@@ -41,6 +42,8 @@ mod demangle;
 mod emulator;
 mod error;
 mod finding;
+mod footprint;
+mod hosted;
 mod instruction;
 mod kernel;
 mod lanes;
@@ -70,3 +73,17 @@ pub use module::Module;
 pub use signature::{ArgumentType, Parameter, Signature, Signatures};
 pub use tensor_map::{TensorItem, TensorMap};
 pub use text::printable;
+
+/// What `warpwise-cuda` builds on. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::demangle::readable;
+    pub use crate::footprint::{Accesses, Footprint, PAGE_BYTES, PageMask, Phase, Usage};
+    pub use crate::hosted::{Attributes, Hosted, Variable, lines, subject, variables};
+    pub use crate::memory::address::UNINIT;
+    pub use crate::memory::global::{HOST_WORD, STRAY_BYTES};
+    pub use crate::memory::storage::Lent;
+    pub use crate::render::{Diagnostic, Label, is_library, thread_name};
+    pub use crate::run::report::source::host_line;
+    pub use crate::run::schedule::launch::Outcome;
+}

@@ -8,9 +8,13 @@ use crate::demangle::readable;
 use crate::error::{Error, Result};
 use crate::memory::address::FUNCTION_WINDOW;
 use crate::memory::global::GlobalMemory;
+use crate::memory::storage::Lent;
 use crate::signature::Signatures;
 use crate::syntax::outline::{self, Outline};
 use crate::types::Space;
+
+/// Gives the address and the memory for a managed variable of some size, if there is room.
+pub type Lender<'a> = &'a mut dyn FnMut(usize) -> Option<(u64, Lent)>;
 
 #[derive(Clone, Copy)]
 pub enum Symbol {
@@ -45,10 +49,16 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(owner: u64, path: PathBuf, text: &str, memory: &mut GlobalMemory) -> Result<Self> {
+    pub fn new(
+        owner: u64,
+        path: PathBuf,
+        text: &str,
+        memory: &mut GlobalMemory,
+        lender: Option<Lender<'_>>,
+    ) -> Result<Self> {
         let outline = outline::parse(text)?;
         let mut symbols = name_functions(&outline)?;
-        let placed = place_variables(&outline, &mut symbols, memory)
+        let placed = place_variables(&outline, &mut symbols, memory, lender)
             .and_then(|()| write_initial_values(&outline, &symbols, memory));
         if placed.is_err() {
             for symbol in symbols.values() {
@@ -88,6 +98,7 @@ fn place_variables(
     outline: &Outline,
     symbols: &mut Symbols,
     memory: &mut GlobalMemory,
+    mut lender: Option<Lender<'_>>,
 ) -> Result<()> {
     for (index, variable) in outline.variables.iter().enumerate() {
         if !matches!(symbols.get(&variable.name), None | Some(Symbol::External)) {
@@ -97,6 +108,11 @@ fn place_variables(
             Symbol::Shared(index)
         } else if variable.is_unsized {
             Symbol::External
+        } else if let Some(lender) = lender.as_mut().filter(|_| variable.is_managed) {
+            let (address, bytes) = lender(variable.bytes)
+                .ok_or(Error::OutOfMemory { needed: variable.bytes, free: 0 })?;
+            memory.lend(address, bytes)?;
+            Symbol::Allocated { space: variable.space, address }
         } else {
             Symbol::Allocated { space: variable.space, address: memory.allocate(variable.bytes)? }
         };

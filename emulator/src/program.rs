@@ -79,4 +79,5 @@ pub struct Program {
     pub locations: Vec<Location>,
     pub has_cluster_barrier: bool,
     pub has_warpgroups: bool,
+    pub names_system_scope: bool,
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::finding::{Finding, Line, Site};
+use crate::finding::{Finding, FindingKind, Line};
 use crate::text::printable;
 
 /// Parts of the paths of toolkits' and dependencies' sources.
@@ -22,22 +22,63 @@ const LIBRARY_FOLDERS: [&str; 9] = [
 /// The most lines that one site quotes.
 const FRAMES: usize = 3;
 
-impl fmt::Display for Finding {
+/// Anything that shows as a finding does.
+pub struct Diagnostic<'a> {
+    /// Whether it is no error.
+    pub is_warning: bool,
+    /// It stands in brackets.
+    pub kind: FindingKind,
+    /// The first line.
+    pub message: &'a str,
+    /// The lines that it quotes.
+    pub labels: Vec<Label<'a>>,
+    /// The likely cure.
+    pub help: Option<&'a str>,
+    /// The last line.
+    pub note: String,
+}
+
+/// What happens at a place in the source.
+pub struct Label<'a> {
+    /// It stands below the line.
+    pub text: String,
+    /// What is quoted if no source is found.
+    pub ptx: Option<&'a Line>,
+    /// From the innermost call outward.
+    pub source: &'a [Line],
+}
+
+impl fmt::Display for Diagnostic<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
-        let title = level.primary_title(printable(&self.message)).id(self.kind.name());
-        let mut group = Group::with_title(title);
-        for site in &self.sites {
-            group = show_site(group, site);
-        }
+        let title = level.primary_title(printable(self.message)).id(self.kind.name());
+        let group = self.labels.iter().fold(Group::with_title(title), show_label);
+        let help = self.help.map(|help| Level::HELP.message(help));
+        let group = group.elements(help).element(Level::NOTE.message(&self.note));
+        formatter.write_str(&printable(&Renderer::plain().render(&[group])))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let labels = self.sites.iter().map(|site| Label {
+            text: format!("{} {}", thread_name(site.block, site.thread), site.action),
+            ptx: Some(&site.ptx),
+            source: &site.source,
+        });
         let times = match self.count {
             1 => "once".to_owned(),
             count => format!("{count} times"),
         };
-        let note = format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed);
-        let help = self.help.iter().map(|help| Level::HELP.message(help));
-        let group = group.elements(help).element(Level::NOTE.message(note));
-        formatter.write_str(&printable(&Renderer::plain().render(&[group])))
+        let diagnostic = Diagnostic {
+            is_warning: self.is_warning,
+            kind: self.kind,
+            message: &self.message,
+            labels: labels.collect(),
+            help: self.help.as_deref(),
+            note: format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed),
+        };
+        diagnostic.fmt(formatter)
     }
 }
 
@@ -48,10 +89,14 @@ impl fmt::Debug for Finding {
     }
 }
 
-fn show_site<'a>(mut group: Group<'a>, site: &'a Site) -> Group<'a> {
-    let label =
-        format!("block {}, thread {} {}", place(site.block), place(site.thread), site.action);
-    let mut own: Vec<_> = site.source.iter().filter(|line| !is_library(line)).collect();
+/// Such as `block 1, thread (2, 3)`.
+pub fn thread_name(block: [u32; 3], thread: [u32; 3]) -> String {
+    format!("block {}, thread {}", place(block), place(thread))
+}
+
+fn show_label<'a>(mut group: Group<'a>, Label { text, ptx, source }: &Label<'a>) -> Group<'a> {
+    let label = text.clone();
+    let mut own: Vec<_> = source.iter().filter(|line| !is_library(line)).collect();
     own.dedup_by_key(|line| (&line.file, line.line));
     let mut quoted: Vec<_> = own.iter().copied().filter(|line| line.text.is_some()).collect();
     if quoted.len() > FRAMES {
@@ -59,7 +104,12 @@ fn show_site<'a>(mut group: Group<'a>, site: &'a Site) -> Group<'a> {
     }
     let Some((innermost, callers)) = quoted.split_first() else {
         let origins = own.last().map(|line| Origin::path(&line.file).line(line.line as usize));
-        return group.element(snippet(&site.ptx, AnnotationKind::Primary, label)).elements(origins);
+        return match ptx {
+            Some(ptx) => {
+                group.element(snippet(ptx, AnnotationKind::Primary, label)).elements(origins)
+            }
+            None => group.elements(origins).element(Level::NOTE.message(label)),
+        };
     };
     group = group.element(snippet(innermost, AnnotationKind::Primary, label));
     group.elements(
@@ -67,7 +117,8 @@ fn show_site<'a>(mut group: Group<'a>, site: &'a Site) -> Group<'a> {
     )
 }
 
-fn is_library(line: &Line) -> bool {
+/// Whether a line is a toolkit's or a dependency's.
+pub fn is_library(line: &Line) -> bool {
     let path = line.file.replace('\\', "/");
     LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }

@@ -48,7 +48,7 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// An index into the outline's functions.
     pub(crate) function: usize,
-    most_threads: u64,
+    pub(crate) most_threads: u64,
     required_block: Option<[u32; 3]>,
     clusters: Clusters,
 }

@@ -113,6 +113,7 @@ impl<'a> Decoder<'_, 'a> {
 
     fn instruction(&mut self, raw: &RawInstruction<'a>) -> Result<()> {
         let start = self.code.len();
+        self.linker.program.names_system_scope |= raw.modifiers.contains(&"sys");
         self.dispatch(&mut Form::new(self.line, raw))?;
         let parts = self.code.len() - start;
         self.linker.grow(parts - 1 + raw.operands.len() / 8)?;
@@ -151,8 +152,9 @@ impl<'a> Decoder<'_, 'a> {
             "atom" | "red" => self.atomic(form),
             "membar" | "fence" => self.fence(form),
             "cvta" | "isspacep" => self.address_space(form),
-            "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" | "createpolicy"
-            | "setmaxnreg" | "applypriority" => self.hint(form),
+            "griddepcontrol" => self.dependency(form),
+            "prefetch" | "prefetchu" | "nanosleep" | "createpolicy" | "setmaxnreg"
+            | "applypriority" => self.hint(form),
             "barrier" if form.has("cluster") => self.cluster_barrier(form),
             "elect" => self.elect(form),
             "bar" | "barrier" => self.barrier(form),

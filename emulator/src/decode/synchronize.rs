@@ -6,7 +6,9 @@ use crate::alu::atomic::AtomicOp;
 use crate::alu::collective::{Aggregate, Shuffle, Vote};
 use crate::asynchronous::Asynchronous;
 use crate::error::Result;
-use crate::instruction::{Aligned, Barrier, BarrierKind, Collective, Operation, Slots, Value};
+use crate::instruction::{
+    Aligned, Barrier, BarrierKind, Collective, Dependency, Operation, Slots, Value,
+};
 use crate::types::Type;
 
 const U32: Type = Type::U32;
@@ -63,6 +65,15 @@ impl<'a> Decoder<'_, 'a> {
         form.count(0)?;
         self.linker.program.has_cluster_barrier = true;
         self.emit(Operation::Asynchronous(half), &[], &[]);
+        Ok(())
+    }
+
+    /// `griddepcontrol`
+    pub fn dependency(&mut self, form: &mut Form<'_, 'a>) -> Result<()> {
+        let dependency =
+            form.choice(&[("launch_dependents", Dependency::Trigger), ("wait", Dependency::Wait)])?;
+        form.count(0)?;
+        self.emit(Operation::Dependency(dependency), &[], &[]);
         Ok(())
     }
 

@@ -15,7 +15,10 @@ pub const SHARED_WINDOW: u64 = 1 << WINDOW_BITS;
 pub const LOCAL_WINDOW: u64 = 2 << WINDOW_BITS;
 pub const PARAMETER_WINDOW: u64 = 3 << WINDOW_BITS;
 pub const FUNCTION_WINDOW: u64 = 4 << WINDOW_BITS;
+/// The window of the first allocation,
 pub const FIRST_ALLOCATION: u64 = 16;
+/// and the same where the windows below it are a process's 47 bits of address space.
+pub const FIRST_ABOVE_HOST: u64 = 1 << (47 - WINDOW_BITS);
 
 /// What fills memory that nothing has written, so that relying on it shows.
 pub const UNINIT: u8 = 0xcd;

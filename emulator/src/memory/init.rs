@@ -33,6 +33,21 @@ impl InitMask {
         self.0.get_mut(range).unwrap_or_default().fill(true);
     }
 
+    pub fn unset(&mut self, range: Range<usize>) {
+        self.0.get_mut(range).unwrap_or_default().fill(false);
+    }
+
+    /// The runs of unwritten bytes, as offsets from the start of `range`.
+    pub fn unwritten(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let flags = self.0.get(range).filter(|it| it.contains(&false)).unwrap_or_default();
+        let mut end = 0;
+        let runs = flags.chunk_by(bool::eq).filter_map(|run| {
+            end += run.len();
+            (!run[0]).then(|| end - run.len()..end)
+        });
+        runs.collect()
+    }
+
     /// The flags of `range`, for [`paste`](Self::paste).
     pub fn copy(&self, range: Range<usize>) -> Self {
         Self(self.0.get(range).unwrap_or_default().to_vec())

@@ -10,6 +10,6 @@
 
 mod check;
 mod execute;
-mod report;
+pub mod report;
 pub mod schedule;
 pub mod state;

@@ -56,6 +56,8 @@ impl Function {
 /// What a module declares.
 #[derive(Debug, Default)]
 pub struct Outline {
+    /// Such as 90, for `sm_90` and `sm_90a`.
+    pub target: u32,
     /// Whether the target is such as `sm_90a`.
     pub is_for_one_architecture: bool,
     /// Declarations and definitions alike, in order.
@@ -83,6 +85,8 @@ pub fn parse(text: &str) -> Result<Outline> {
             "version" => _ = tokens.constant()?,
             "target" => loop {
                 let target = tokens.name()?;
+                let number = target.strip_prefix("sm_").map(|it| it.trim_end_matches(['a', 'f']));
+                outline.target = number.and_then(|it| it.parse().ok()).unwrap_or(outline.target);
                 outline.is_for_one_architecture |=
                     target.starts_with("sm_") && target.ends_with('a');
                 if !tokens.eat(",") {

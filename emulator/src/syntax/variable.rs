@@ -19,6 +19,8 @@ pub struct Variable {
     /// Declared with `[]` and no initial value.
     pub is_unsized: bool,
     pub is_array: bool,
+    /// Declared with `.attribute(.managed)`.
+    pub is_managed: bool,
     /// `%r<5>` declares `%r0` to `%r4`.
     pub family: Option<u32>,
     /// The first bytes of the initial value; the rest are zero.
@@ -66,6 +68,7 @@ impl Tokens<'_> {
     fn element(&mut self, space: Space) -> Result<Variable> {
         let line = self.line();
         let (mut typed, mut align, mut lanes, mut is_pointer) = (None, 1, 1, false);
+        let mut is_managed = false;
         while let Some(word) = self.dotted() {
             match word {
                 // What follows `.ptr` describes the memory pointed to.
@@ -73,7 +76,10 @@ impl Tokens<'_> {
                 _ if is_pointer && Space::named(word).is_some() => {}
                 "align" if is_pointer => _ = self.count()?,
                 "align" => align = self.count()? as usize,
-                "attribute" => self.skip_past(")")?,
+                "attribute" => {
+                    is_managed |= self.eat("(") && self.peek() == Token::Dotted("managed");
+                    self.skip_past(")")?
+                }
                 "v2" => lanes = 2,
                 "v4" => lanes = 4,
                 "b128" => typed = Some((None, 16)),
@@ -98,6 +104,7 @@ impl Tokens<'_> {
             bytes: bytes * lanes,
             is_unsized: false,
             is_array: lanes > 1,
+            is_managed,
             family: None,
             initial: Vec::new(),
             relocations: Vec::new(),

@@ -9,6 +9,7 @@ use super::order::happens_before::BlockClocks;
 use super::races::replay::LateWrites;
 use super::state::{BlockState, ClusterState, LaunchState, SharedState, WarpChecker, WarpState};
 use crate::error::Result;
+use crate::footprint::Footprint;
 use crate::instruction::TileProduct;
 use crate::lanes;
 use crate::run::report::harm::Causes;
@@ -51,9 +52,13 @@ impl Checker {
         let late_writes = self.launch.late_writes;
         let is_needed = suspects.without(late_writes.causes) != suspects;
         is_needed.then(|| Self {
-            launch: LaunchState::new(machine, late_writes),
+            launch: LaunchState { footprint: None, ..LaunchState::new(machine, late_writes) },
             clusters: FxHashMap::default(),
         })
+    }
+
+    pub fn take_footprint(&mut self, machine: &Machine<'_>) -> Footprint {
+        self.launch.footprint.take().unwrap_or_default().finish(&machine.contexts)
     }
 
     /// What it has done since a thread last ended, in instructions of a warp.

@@ -6,7 +6,7 @@ use crate::alu::matrix::Role;
 use crate::asynchronous::{AsyncCopy, Queue};
 use crate::error::Result;
 use crate::finding::FindingKind;
-use crate::instruction::{Access, Aligned, Collective, Instruction, Pc, Slot};
+use crate::instruction::{Access, Aligned, Collective, Dependency, Instruction, Pc, Slot};
 use crate::lanes::{Mask, Row};
 use crate::memory::address::{Group, Span};
 use crate::ordering::{Proxy, Semantics};
@@ -88,6 +88,10 @@ pub enum WarpEvent<'a> {
     Mbarrier {
         at: Span,
         event: MbarrierEvent,
+    },
+    Dependency {
+        dependency: Dependency,
+        lanes: Mask,
     },
     ClusterArrive {
         releases: bool,

@@ -1,6 +1,7 @@
 //! What the checker does about an access to memory.
 
 use super::event::{WarpAccess, WarpView};
+use super::gathered::Gathered;
 use super::lifetime;
 use super::order::happens_before::HappensBefore;
 use super::order::record::{Agent, Mode, Record, WORD};
@@ -73,6 +74,7 @@ impl WarpChecker<'_> {
         object: &Object,
         touch: impl FnOnce(&mut Probe<'_>, &WarpView<'_, '_>),
     ) -> Result<Vec<Race>> {
+        let footprint_bytes = self.launch.footprint.as_ref().map_or(0, Gathered::bytes);
         let LaunchState { clocks, shadows, shadow_bytes, touched_bytes, open_loads, .. } =
             self.launch;
         let (shadow, is_global) = match object.region {
@@ -101,7 +103,7 @@ impl WarpChecker<'_> {
         shadow.keep_in_bounds()?;
         *shadow_bytes = *shadow_bytes + shadow.bytes() - bytes;
         *touched_bytes += if is_global { shadow.touched_bytes() - touched } else { 0 };
-        if *shadow_bytes + clocks.bytes() > limits::CHECKER_BYTES {
+        if *shadow_bytes + clocks.bytes() + footprint_bytes > limits::CHECKER_BYTES {
             let what = "bytes in the checker's record of one launch";
             return Err(Error::over_limit(what, limits::CHECKER_BYTES));
         }

@@ -11,13 +11,17 @@
 //! - `races`: what each word has seen, and the accesses that conflict with it.
 //! - `values`: what becomes of undefined and racing values.
 //! - `trace`, `divergence` and `lifetime`: threads and blocks that are not there.
-//! - `state`, then those who hand events to the above: `memory`, `asynchronous`, `warp`, `checker`.
+//! - `gathered`: what the launch has done to global memory, for races with other launches.
+//! - `state`, then those who hand events to the above: `memory`, `asynchronous`, `footprint`,
+//!   `warp`, `checker`.
 
 mod asynchronous;
 pub mod checker;
 mod control_flow;
 mod divergence;
 pub mod event;
+mod footprint;
+mod gathered;
 mod lifetime;
 mod memory;
 mod order;

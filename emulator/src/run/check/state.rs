@@ -3,10 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control_flow::{ControlFlow, loads_open_at_arrival};
+use super::gathered::Gathered;
 use super::lifetime::Visitors;
 use super::order::clock::Clock;
 use super::order::happens_before::{BlockClocks, HappensBefore, LaunchClocks, WarpClocks};
 use super::order::phases::Phases;
+use super::order::record::Record;
 use super::races::replay::LateWrites;
 use super::races::shadow::Shadow;
 use super::trace::Trace;
@@ -14,7 +16,7 @@ use super::values::accumulators::Accumulators;
 use super::values::stains::Stains;
 use super::values::taint::Taints;
 use crate::instruction::{Pc, TileProduct};
-use crate::lanes::WARP;
+use crate::lanes::{Mask, WARP};
 use crate::limits;
 use crate::run::report::harm::Causes;
 use crate::run::state::block::BARRIERS;
@@ -39,6 +41,7 @@ pub(super) struct LaunchState {
     pub flow: ControlFlow,
     /// Gathered in the first run, and read in a replay.
     pub late_writes: LateWrites,
+    pub footprint: Option<Gathered>,
 }
 
 impl LaunchState {
@@ -53,6 +56,7 @@ impl LaunchState {
             open_loads: loads_open_at_arrival(machine.program),
             flow: ControlFlow::default(),
             late_writes,
+            footprint: machine.device.is_hosted.then(Gathered::default),
         }
     }
 }
@@ -72,6 +76,8 @@ pub(super) struct SharedState {
     /// By offset.
     pub mbarriers: FxHashMap<usize, Phases>,
     pub visitors: Visitors,
+    /// The block's waits for the launch's prerequisites.
+    pub waits: Vec<Record>,
 }
 
 #[derive(Default)]
@@ -81,6 +87,8 @@ pub(super) struct BlockState {
     pub barriers: [Clock; BARRIERS],
     /// The same for the warps that have given their warpgroup registers to multiply.
     pub warpgroups: [Clock; WARPGROUPS],
+    /// Whether a thread has let the launch's dependents start.
+    pub has_triggered: bool,
 }
 
 #[derive(Default)]
@@ -89,6 +97,8 @@ pub(super) struct WarpState {
     pub taints: Taints,
     pub accumulators: Accumulators,
     pub trace: Trace,
+    /// The lanes that are known to come after a wait for the launch's prerequisites.
+    pub have_waited: Mask,
 }
 
 /// The part of the checker that watches one running warp.

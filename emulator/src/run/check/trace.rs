@@ -70,6 +70,7 @@ impl Trace {
             | Operation::Collective(_)
             | Operation::Aligned(_)
             | Operation::Asynchronous(_)
+            | Operation::Dependency(_)
             | Operation::Nop => {}
         }
         Ok(())

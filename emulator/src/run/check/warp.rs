@@ -25,7 +25,10 @@ impl WarpChecker<'_> {
                     (self.launch.accesses, self.launch.first_step) = (0, Clock::steps_made());
                 }
             }
-            WarpEvent::Access(access) => self.access(view, access)?,
+            WarpEvent::Access(access) => {
+                self.gather_access(view, access);
+                self.access(view, access)?
+            }
             WarpEvent::Fence { semantics, lanes } => self.order(view.warp).fence(lanes, semantics),
             WarpEvent::Collective { collective, paths, sources } => {
                 self.collective(view, collective, paths, sources)?
@@ -34,7 +37,10 @@ impl WarpChecker<'_> {
                 self.aligned(view, instruction, operation, chunks)?
             }
             WarpEvent::TensorMapRead { at, lane } => self.read_tensor_map(view, at, lane)?,
-            WarpEvent::Copy(copied) => self.copy(view, copied)?,
+            WarpEvent::Copy(copied) => {
+                self.gather_copy(view, copied);
+                self.copy(view, copied)?
+            }
             WarpEvent::Commit { queue, lanes } => self.order(view.warp).commit(lanes, queue),
             WarpEvent::Wait { queue, pending, lanes } => {
                 self.order(view.warp).wait(lanes, queue, pending)
@@ -46,6 +52,7 @@ impl WarpChecker<'_> {
             WarpEvent::ClusterArrive { releases, lanes } => {
                 self.meet_cluster(view.warp, lanes, Some(releases))
             }
+            WarpEvent::Dependency { dependency, lanes } => self.depend(view, dependency, lanes),
             WarpEvent::ClusterWait { lanes } => self.meet_cluster(view.warp, lanes, None),
         }
         Ok(())

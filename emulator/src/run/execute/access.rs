@@ -1,5 +1,7 @@
 //! Loads, stores and atomics.
 
+use std::ops::Range;
+
 use rand::RngExt;
 
 use super::fault::{self, Request};
@@ -144,6 +146,7 @@ fn finish(
     [writers, changed]: [Mask; 2],
 ) -> Result<()> {
     if !step.is_checked() {
+        step.note_unchecked_writes(group.object.region, ranges(access, group, writers));
         return Ok(());
     }
     let init = step.init(group.object.region, lanes::first(group.lanes));
@@ -179,16 +182,19 @@ fn update_init(
             }
         }
     }
-    for start in lanes::each(writers).map(|lane| group.offsets[lane]) {
-        init.set(start..start + access.bytes);
-    }
+    ranges(access, group, writers).for_each(|range| init.set(range));
     uninit
 }
 
 #[inline]
 fn save(step: &mut Step<'_, '_>, access: &Access, group: &Group) {
-    let starts = lanes::each(group.lanes).map(|lane| group.offsets[lane]);
-    step.machine.save(group.object.region, starts.map(|start| start..start + access.bytes));
+    step.machine.save(group.object.region, ranges(access, group, group.lanes));
+}
+
+/// What each of `lanes` accesses in the group's region.
+#[inline]
+fn ranges(access: &Access, group: &Group, lanes: Mask) -> impl Iterator<Item = Range<usize>> {
+    lanes::each(lanes).map(|lane| group.offsets[lane]..group.offsets[lane] + access.bytes)
 }
 
 /// Nothing promises the order in which the lanes of one instruction reach memory.
@@ -238,6 +244,9 @@ fn for_each_group(
             }
         }
         pending &= !group.lanes;
+        if access.kind.reads() {
+            step.notice_host_writes(object.region, ranges(access, &group, group.lanes));
+        }
         perform(step, &group)?;
     }
     Ok(())

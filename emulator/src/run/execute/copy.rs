@@ -152,6 +152,9 @@ fn perform(step: &mut Step<'_, '_>, copy: &AsyncCopy, transfer: &mut Transfer, l
     step.machine.clock += (*bytes / BYTES_PER_TICK) as u64;
     for piece in pieces {
         let Piece { to, from, .. } = *piece;
+        for span in from.into_iter().chain([to]) {
+            step.notice_host_writes(span.object.region, [span.range()]);
+        }
         let mut new: Chunk = match from {
             Some(from) => Chunk::from_slice(&step.region(from.object.region, lane)[from.range()]),
             None if filling.is_empty() => Chunk::from_elem(0, to.len),
@@ -178,6 +181,8 @@ fn perform(step: &mut Step<'_, '_>, copy: &AsyncCopy, transfer: &mut Transfer, l
         }
         if step.is_checked() {
             piece.uninit = carry_init(step, to, from, copy.reduction.is_some(), lane);
+        } else {
+            step.note_unchecked_writes(to.object.region, [to.range()]);
         }
     }
 }

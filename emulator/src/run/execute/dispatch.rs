@@ -78,6 +78,10 @@ fn execute(step: &mut Step<'_, '_>, instruction: &Instruction, active: Mask) -> 
         Operation::Control(control) => {
             return transfer(step, instruction, control, active).map(|()| false);
         }
+        // Launches run one after another, so only the checker has use for this.
+        &Operation::Dependency(dependency) => {
+            step.notify(WarpEvent::Dependency { dependency, lanes: active })?
+        }
         Operation::Nop => {}
     }
     Ok(true)

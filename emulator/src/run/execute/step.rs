@@ -1,5 +1,7 @@
 //! A warp that is running, with everything that it can reach.
 
+use std::ops::Range;
+
 use super::context::Context;
 use crate::error::{Error, Result};
 use crate::finding::FindingKind;
@@ -116,6 +118,34 @@ impl<'s, 'a> Step<'s, 'a> {
             Region::Shared(rank) => Some(&mut self.shared[usize::from(rank)].init),
             Region::Local => Some(&mut self.warp.threads[lane].init),
             Region::Parameter => None,
+        }
+    }
+
+    /// Call this before a read, since the host writes what it has lent without telling.
+    #[inline]
+    pub fn notice_host_writes(
+        &mut self,
+        region: Region,
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) {
+        if let Region::Global(allocation) = region
+            && let allocation = &mut self.machine.device.memory[allocation]
+            && allocation.is_lent()
+        {
+            ranges.into_iter().for_each(|range| allocation.notice_host_writes(range));
+        }
+    }
+
+    /// In a hosted emulator, a checked launch may read what an unchecked one writes.
+    #[inline]
+    pub fn note_unchecked_writes(
+        &mut self,
+        region: Region,
+        ranges: impl IntoIterator<Item = Range<usize>>,
+    ) {
+        if let (true, Region::Global(allocation)) = (self.machine.device.is_hosted, region) {
+            let init = &mut self.machine.device.memory[allocation].init;
+            ranges.into_iter().for_each(|range| init.set(range));
         }
     }
 

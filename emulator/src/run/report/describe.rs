@@ -77,6 +77,7 @@ pub fn action(program: &Program, point: Point, writes: bool) -> String {
         | Operation::Collective(_)
         | Operation::Barrier(_)
         | Operation::Control(_)
+        | Operation::Dependency(_)
         | Operation::Nop => "is here",
     };
     words.to_owned()

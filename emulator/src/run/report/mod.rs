@@ -6,4 +6,4 @@ pub mod describe;
 pub mod draft;
 pub mod harm;
 pub mod reports;
-mod source;
+pub mod source;

@@ -49,8 +49,6 @@ impl Mistake {
 
 struct Entry {
     finding: Finding,
-    /// The start of the object that it is about.
-    subject: Option<u64>,
     rank: (bool, u8),
     /// The greatest of its mistakes'.
     harm: Harm,
@@ -189,12 +187,11 @@ impl<'a> Reports<'a> {
             .collect();
         let subject = subject
             .map(|address| describe::object_at(machine, address).map_or(0, |(start, _)| start));
-        let same =
-            self.entries.iter().position(|Entry { finding: other, subject: about, .. }| {
-                let is_related =
-                    subject.is_some() && subject == *about && share_a_line(&other.sites, &sites);
-                other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
-            });
+        let same = self.entries.iter().position(|Entry { finding: other, .. }| {
+            let is_related =
+                subject.is_some() && subject == other.subject && share_a_line(&other.sites, &sites);
+            other.kind == kind && (is_related || lines(&other.sites) == lines(&sites))
+        });
         let finding = Finding {
             kind,
             kernel: machine.kernel.signature().name(),
@@ -205,9 +202,9 @@ impl<'a> Reports<'a> {
             count: 0,
             is_harmless: false,
             is_warning: false,
+            subject,
         };
-        let mut new =
-            Entry { finding, subject, rank: mistake.rank(), harm: mistake.harm, uncounted: 0 };
+        let mut new = Entry { finding, rank: mistake.rank(), harm: mistake.harm, uncounted: 0 };
         let Some(index) = same else {
             self.entries.push(new);
             return self.entries.len() - 1;

@@ -67,6 +67,12 @@ fn read(file: &str, ptx: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
 }
 
+/// A line of the host's source.
+pub fn host_line(file: &str, line: u32, column: u32) -> Line {
+    let text = read(file, Path::new("")).and_then(|text| quote(&text, line));
+    Line { file: file.to_owned(), line, column, text }
+}
+
 fn quote(text: &str, line: u32) -> Option<String> {
     let line = text.lines().nth(line.checked_sub(1)? as usize)?;
     Some(line.trim_end().chars().take(LINE_CHARACTERS).collect())

@@ -3,8 +3,11 @@
 use super::grid;
 use crate::config::Event;
 use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::footprint::Footprint;
 use crate::kernel::Kernel;
 use crate::launch::Launch;
+use crate::memory::journal::Journal;
 use crate::run::check::checker::Checker;
 use crate::run::execute::context::Context;
 use crate::run::report::harm::Causes;
@@ -14,6 +17,20 @@ use crate::run::state::machine::Machine;
 /// A size, and the count of the grid's barrier.
 const GRID_WORKSPACE_BYTES: usize = 8;
 
+/// What has come of a launch.
+pub struct Outcome {
+    /// Those that fail it.
+    pub findings: Vec<Finding>,
+    /// Those that do not.
+    pub warnings: Vec<Finding>,
+    /// An error if it was cut short: by a limit, or else by one of its findings.
+    pub ending: Result<()>,
+    /// Empty unless the emulator is hosted and the launch is checked.
+    pub footprint: Footprint,
+    /// Of a checked launch that was cut short.
+    pub(crate) journal: Option<Journal>,
+}
+
 /// A write may race with a read whose value has since been used. To learn whether it has, the
 /// launch runs again under the same schedule, and the checker follows that value from its load.
 pub fn run(
@@ -21,7 +38,7 @@ pub fn run(
     kernel: &Kernel,
     launch: Launch,
     arguments: &[&[u8]],
-) -> Result<()> {
+) -> Result<Outcome> {
     if launch.is_cooperative {
         clear_grid_workspace(device)?;
     }
@@ -30,8 +47,9 @@ pub fn run(
     let checker = machine.device.config.checks.then(|| Checker::new(&machine));
     let mut context = Context::new(machine, checker);
     let outcome = grid::run(&mut context);
-    let Context { mut machine, mut reports, checker } = context;
+    let Context { mut machine, mut reports, mut checker } = context;
     let thread_instructions = machine.thread_instructions;
+    let footprint = checker.as_mut().map(|it| it.take_footprint(&machine)).unwrap_or_default();
 
     if outcome.is_err() {
         reports.blame(Causes::ALL);
@@ -45,12 +63,13 @@ pub fn run(
         machine.device.random = after;
     }
 
+    let journal = machine.journal.filter(|_| outcome.is_err());
     let Device { config, listener, .. } = machine.device;
     let (findings, warnings) = reports.conclude(config.harmless);
     warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
     let limit = outcome.as_ref().err().filter(|error| !matches!(error, Error::Findings(_)));
     listener(Event::Ended { thread_instructions, limit });
-    if findings.is_empty() { outcome } else { Err(Error::Findings(findings)) }
+    Ok(Outcome { findings, warnings, ending: outcome, footprint, journal })
 }
 
 fn clear_grid_workspace(device: &mut Device) -> Result<()> {

@@ -15,4 +15,6 @@ pub struct Device {
     pub listener: Listener,
     /// Where cooperative launches keep their grid's barrier, once there has been one.
     pub grid_workspace: Option<u64>,
+    /// Whether it serves a whole program, whose checked launches each leave a footprint.
+    pub is_hosted: bool,
 }

@@ -73,6 +73,7 @@ impl Taints {
             | Operation::Barrier(_)
             | Operation::Asynchronous(_)
             | Operation::Control(_)
+            | Operation::Dependency(_)
             | Operation::Nop => {
                 self.forbid(view, inputs, active, "uses the value")?;
                 self.clear(outputs.iter().copied(), active);
