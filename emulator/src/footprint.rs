@@ -61,6 +61,8 @@ pub enum Usage {
     AtomicWrite,
     /// A read-modify-write that is atomic across the device.
     AtomicUpdate,
+    /// One of those, which a plain read may give its first guess.
+    CompareAndSwap,
     /// A plain store of the bytes that were there already.
     Rewrite,
     /// Any other write.
@@ -75,7 +77,7 @@ impl Usage {
 
     /// Whether it may meet another such access unordered.
     pub fn is_atomic(self) -> bool {
-        matches!(self, Self::AtomicRead | Self::AtomicWrite | Self::AtomicUpdate)
+        !matches!(self, Self::Read | Self::Rewrite | Self::Write)
     }
 }
 

@@ -34,8 +34,8 @@ pub struct Diagnostic<'a> {
     pub labels: Vec<Label<'a>>,
     /// The likely cure.
     pub help: Option<&'a str>,
-    /// The last line.
-    pub note: String,
+    /// The last lines.
+    pub notes: Vec<String>,
 }
 
 /// What happens at a place in the source.
@@ -54,7 +54,8 @@ impl fmt::Display for Diagnostic<'_> {
         let title = level.primary_title(printable(self.message)).id(self.kind.name());
         let group = self.labels.iter().fold(Group::with_title(title), show_label);
         let help = self.help.map(|help| Level::HELP.message(help));
-        let group = group.elements(help).element(Level::NOTE.message(&self.note));
+        let group =
+            group.elements(help).elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         formatter.write_str(&printable(&Renderer::plain().render(&[group])))
     }
 }
@@ -76,7 +77,7 @@ impl fmt::Display for Finding {
             message: &self.message,
             labels: labels.collect(),
             help: self.help.as_deref(),
-            note: format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed),
+            notes: vec![format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed)],
         };
         diagnostic.fmt(formatter)
     }

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, ensure};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Item, ItemMod, ItemUse, UseTree};
 
-const ROOTS: [&str; 3] =
-    ["emulator/src/lib.rs", "host/src/lib.rs", "host/src/bin/warpwise/main.rs"];
+const ROOTS: [&str; 4] =
+    ["cuda/src/lib.rs", "emulator/src/lib.rs", "host/src/lib.rs", "host/src/bin/warpwise/main.rs"];
 /// Stands for a folder's own file.
 const OWN: &str = "self";
 

@@ -3,6 +3,7 @@
 use super::event::{Copied, WarpAccess, WarpView};
 use super::order::record::{Mode, Record};
 use super::state::WarpChecker;
+use crate::alu::atomic::AtomicOp;
 use crate::footprint::{Phase, Usage};
 use crate::instruction::{AccessKind, Dependency};
 use crate::lanes::{self, Mask};
@@ -50,6 +51,9 @@ impl WarpChecker<'_> {
         }
         let is_atomic = access.semantics.is_some_and(|it| it.scope == Scope::Device);
         let (of_readers, of_writers) = match (access.kind, is_atomic) {
+            (AccessKind::Atomic(AtomicOp::CompareAndSwap), true) => {
+                (Usage::CompareAndSwap, Usage::CompareAndSwap)
+            }
             (AccessKind::Atomic(_), true) => (Usage::AtomicRead, Usage::AtomicUpdate),
             (AccessKind::Load | AccessKind::Store, true) => (Usage::AtomicRead, Usage::AtomicWrite),
             (_, false) => (Usage::Read, Usage::Write),

@@ -3,7 +3,7 @@
 use clap::{ArgAction, Parser, Subcommand};
 
 use crate::job::{AxisJob, Job, Op};
-use crate::{bench, check};
+use crate::{bench, check, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -12,7 +12,8 @@ Examples:
   warpwise sort keys.npy --descending -o sorted.npy
   warpwise top logits.npy -k 5 --axis -1 --indices
   warpwise histogram ages.txt --bins 10 --range 0 100
-  warpwise check fill.ptx --kernel fill --grid 2 --block 64 --arg 'f32[128]=uninit'";
+  warpwise check fill.ptx --kernel fill --grid 2 --block 64 --arg 'f32[128]=uninit'
+  warpwise run ./my_cuda_program";
 
 #[derive(Parser)]
 #[command(version, about = "Scan, reduce and sort on an NVIDIA GPU or its emulator, and check any kernel for races", after_help = EXAMPLES)]
@@ -86,6 +87,9 @@ pub enum Command {
         #[command(flatten)]
         job: Job,
     },
+    /// Run a whole CUDA program on the CPU, and check its kernels, streams and memory
+    #[command(after_help = run::HELP)]
+    Run(run::Options),
     /// Run a kernel on the CPU, and find its races, divergent barriers and bad accesses
     #[command(after_help = check::HELP)]
     Check(check::Options),

@@ -7,9 +7,13 @@ mod commands;
 mod counting;
 mod device;
 mod files;
+mod findings;
 mod job;
 mod message;
 mod progress;
+mod run;
+#[cfg(unix)]
+mod signals;
 mod values;
 mod wrapping;
 
@@ -39,6 +43,7 @@ fn main() -> ExitCode {
         Command::Bench(options) => bench::run(&options),
         Command::Completions { shell } => print_completions(shell),
         Command::Check(options) => return check::run(&options),
+        Command::Run(options) => return run::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

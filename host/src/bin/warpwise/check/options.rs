@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use warpwise::emulator::{Config, Harmless, Launch};
+
+use crate::findings::harmless;
 
 pub const HELP: &str = "\
 SPEC is one of these, in the order of the kernel's parameters:
@@ -101,12 +102,4 @@ fn setting(text: &str) -> Result<(String, String)> {
 fn dump(text: &str) -> Result<(usize, PathBuf)> {
     let (index, path) = text.split_once('=').context("expected INDEX=FILE")?;
     Ok((index.parse()?, path.into()))
-}
-
-fn harmless() -> impl TypedValueParser<Value = Harmless> {
-    PossibleValuesParser::new(["fail", "warn", "hide"]).map(|choice| match choice.as_str() {
-        "warn" => Harmless::Warn,
-        "hide" => Harmless::Hide,
-        _ => Harmless::Fail,
-    })
 }

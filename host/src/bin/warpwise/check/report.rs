@@ -4,12 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::{Value, json};
-use warpwise::emulator::{self, Finding, FindingKind, Line, Site, printable};
+use warpwise::emulator::{self, Finding, FindingKind, Site, printable};
 
+use crate::findings::{self, COULD_NOT_CHECK, line};
 use crate::message::tell;
-
-/// `check` keeps 1 for findings.
-const COULD_NOT_CHECK: u8 = 2;
 
 /// All that a check has to say.
 #[derive(Default)]
@@ -88,12 +86,7 @@ impl Report {
             "seeds": self.seeds,
             "error": stop.map(finding).or(error),
         });
-        // JSON lets some control characters stand as they are.
-        let escape = |letter: char| match printable(letter.encode_utf8(&mut [0; 4])) {
-            std::borrow::Cow::Borrowed(_) => letter.to_string(),
-            std::borrow::Cow::Owned(_) => format!("\\u{:04x}", u32::from(letter)),
-        };
-        format!("{report:#}\n").chars().map(escape).collect()
+        findings::to_text(&report)
     }
 }
 
@@ -118,8 +111,4 @@ fn site(site: &Site) -> Value {
         "ptx": line(&site.ptx),
         "source": site.source.iter().map(line).collect::<Value>(),
     })
-}
-
-fn line(line: &Line) -> Value {
-    json!({ "file": line.file, "line": line.line, "column": line.column, "text": line.text })
 }

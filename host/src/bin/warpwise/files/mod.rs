@@ -20,6 +20,7 @@ use encoding_rs_io::DecodeReaderBytes;
 pub use name::is_raw;
 pub use npy::Dimensions;
 pub use output::{write, write_array, write_counted, write_raw};
+pub use save::save;
 pub use source::Source;
 
 use self::input::Input;

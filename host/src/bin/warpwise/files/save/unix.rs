@@ -6,12 +6,14 @@ use std::fs::File;
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
-use std::{io, mem, ptr, thread};
+use std::{io, thread};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 use xattr::FileExt;
+
+use crate::signals::is_ignored;
 
 /// Where a process finds its own descriptors. `/dev/stdout` is a link into one of them.
 const DESCRIPTOR_FOLDERS: [&str; 3] = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"];
@@ -96,14 +98,4 @@ pub fn before_fatal_signal<T: 'static>(clean_up: fn() -> T) -> io::Result<()> {
         }
     })?;
     Ok(())
-}
-
-/// Whether the parent chose that this signal do nothing, as `nohup` does.
-fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
 }

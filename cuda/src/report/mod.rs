@@ -1,0 +1,4 @@
+//! What a run has to say.
+
+pub mod finding;
+pub mod log;
