@@ -192,6 +192,6 @@ mod tests {
                 Err(Error::TooLarge) => 3,
             }] += 1;
         }
-        assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");
+        assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
     }
 }

@@ -134,7 +134,7 @@ fn freeable(call: &mut Call<'_>, address: u64, accepts: impl Fn(Kind) -> bool) -
         _ => call.refuse(
             Status::INVALID_VALUE,
             &actor.to_string(),
-            "its pointer is not one that it frees",
+            "its pointer is not the start of memory of the kind that it frees",
         ),
     }
 }

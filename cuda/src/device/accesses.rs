@@ -1,5 +1,6 @@
 //! Judging a task's accesses by those of other tasks, and by the lives of their allocations.
 
+use std::cmp::Reverse;
 use std::sync::{Arc, LazyLock};
 
 use warpwise_emulator::__private::{Footprint, PAGE_BYTES, PageMask, Phase, Usage};
@@ -7,11 +8,15 @@ use warpwise_emulator::FindingKind;
 
 use super::allocations::{Deed, Kind};
 use super::describe::FREED_HELP;
-use super::gpu::Gpu;
+use super::gpu::{Gpu, MissingWait};
 use super::transfer::{Extent, Place};
 use super::work::{Pending, Task};
 use crate::order::clock::Clock;
 use crate::order::history::{Access, Pages, Past, Race, Record};
+use crate::report::log::Mistake;
+
+/// The missing waits that are remembered.
+const MISSING_WAITS: usize = 16;
 
 const STREAM_HELP: &str = "record an event after the first and let the second's stream wait for it, or put both in one stream";
 const GRAPH_HELP: &str = "give the graph an edge between the two; in a capture, an event that one stream records and the other waits for makes it";
@@ -70,7 +75,9 @@ pub fn add_rows(
 impl Gpu {
     pub fn judge(&mut self, pending: &Pending, pages: Pages<Task>) {
         let (all, at_start) = (&pending.after.all, &pending.after.at_start());
-        for race in self.history.races(&pages, &Past { all, at_start }) {
+        let mut races = self.history.races(&pages, &Past { all, at_start });
+        races.sort_by_key(|race| (race.is_harmless, Reverse(race.old.stamp)));
+        for race in races {
             self.report_race(&race, all);
         }
         let mut may_signal =
@@ -104,13 +111,26 @@ impl Gpu {
     }
 
     fn report_race(&mut self, Race { old, new, address, is_harmless }: &Race<Task>, past: &Clock) {
+        let cures = |wait: &&MissingWait| {
+            old.stamp.leads_to(wait.from) && (wait.to == new.stamp || past.has(wait.to))
+        };
+        if self.missing_waits.iter().find(cures).is_some_and(|wait| self.log.repeat(&wait.mistake))
+        {
+            return;
+        }
         let help = match () {
             _ if past.has(old.stamp) => DEPENDENT_HELP,
             _ if old.task.is_in_graph && new.task.is_in_graph => GRAPH_HELP,
             _ => STREAM_HELP,
         };
         let places = vec![self.identify(&old.task), self.identify(&new.task)];
-        self.report((FindingKind::DataRace, *is_harmless), places, help, |gpu| {
+        let mistake = Mistake::new(FindingKind::DataRace, *is_harmless, places);
+        if !is_harmless {
+            let (from, to) = (self.progress.done.last_with(old.stamp), new.stamp);
+            self.missing_waits.push_front(MissingWait { from, to, mistake: mistake.clone() });
+            self.missing_waits.truncate(MISSING_WAITS);
+        }
+        self.report(mistake, help, |gpu| {
             let (first, second) = (&old.task.actor, &new.task.actor);
             let message =
                 format!("{first} and {second} race on {}", gpu.describe_address(*address));
@@ -125,7 +145,7 @@ impl Gpu {
             true => (FREED_HELP, "after they are freed", "frees it"),
             false => (ALLOCATED_HELP, "before they are allocated", "allocates it"),
         };
-        self.report((FindingKind::UseAfterFree, false), places, help, |gpu| {
+        self.report(Mistake::harmful(FindingKind::UseAfterFree, places), help, |gpu| {
             let (actor, what) = (&access.task.actor, gpu.describe_allocation(address));
             let sites = vec![gpu.deed_site(deed, action), gpu.access_site(access)];
             (format!("{actor} may use {what} {when}"), sites)

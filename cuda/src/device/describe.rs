@@ -90,15 +90,14 @@ impl Gpu {
         }
     }
 
-    /// Reports a mistake of these calls or kernels. Only its first instance is put into words.
+    /// Only the first instance of a mistake is put into words.
     pub fn report(
         &mut self,
-        (kind, is_harmless): (FindingKind, bool),
-        places: Vec<String>,
+        mistake: Mistake,
         help: &str,
         draft: impl FnOnce(&mut Self) -> (String, Vec<Site>),
     ) {
-        let mistake = Mistake::new(kind, is_harmless, places);
+        let Mistake { kind, is_harmless, .. } = mistake;
         if !self.log.repeat(&mistake) {
             let (message, sites) = draft(self);
             self.log
@@ -118,7 +117,7 @@ impl Gpu {
         let places = vec![self.identify_call(origin), self.identify_call(&freed.origin)];
         let is_second_free = verb == "frees";
         let help = if is_second_free { "free it once" } else { FREED_HELP };
-        self.report((FindingKind::UseAfterFree, false), places, help, |gpu| {
+        self.report(Mistake::harmful(FindingKind::UseAfterFree, places), help, |gpu| {
             let when = if is_second_free { "a second time" } else { "after they are freed" };
             let message = format!("{actor} {verb} {} {when}", gpu.describe_allocation(address));
             let sites = vec![
@@ -142,7 +141,7 @@ impl Gpu {
             vec![self.identify_call(origin)],
             "sizes count bytes: compare this one with the allocation's",
         );
-        self.report((FindingKind::OutOfBounds, false), places, help, |gpu| {
+        self.report(Mistake::harmful(FindingKind::OutOfBounds, places), help, |gpu| {
             let (place, plural) = (gpu.describe_address(address), if len == 1 { "" } else { "s" });
             let action = format!("{verb} {len} byte{plural}");
             (

@@ -13,13 +13,13 @@ use super::modules::Modules;
 use super::streams::Streams;
 use super::transfer::Mover;
 use super::work::{Pending, Task};
-use crate::order::clock::Clock;
+use crate::order::clock::{Clock, Stamp};
 use crate::order::history::History;
 use crate::peer::arena::{Arena, Protection};
 use crate::peer::memory::Memory;
 use crate::peer::symbols::Symbols;
 use crate::report::finding::Actor;
-use crate::report::log::{Event, Log};
+use crate::report::log::{Event, Log, Mistake};
 use crate::status::Status;
 
 /// Sets of tasks, each within the one before.
@@ -51,6 +51,13 @@ pub struct Guards {
     pub seen: Clock,
 }
 
+/// A wait that would have cured a race. The other races that it cures are the same mistake.
+pub struct MissingWait {
+    pub from: Stamp,
+    pub to: Stamp,
+    pub mistake: Mistake,
+}
+
 pub struct Gpu {
     pub log: Arc<Log>,
     pub host: Memory,
@@ -64,6 +71,8 @@ pub struct Gpu {
     /// In the order of issue.
     pub pending: VecDeque<Pending>,
     pub history: History<Task>,
+    /// The latest few.
+    pub missing_waits: VecDeque<MissingWait>,
     pub guards: Guards,
     pub running: Arc<Mutex<Running>>,
     /// What a kernel died of. Nothing runs after it, and the next wait tells the program.
@@ -96,6 +105,7 @@ impl Gpu {
             progress,
             pending,
             history,
+            missing_waits: VecDeque::new(),
             guards,
             running,
             failure: None,

@@ -11,6 +11,7 @@ use crate::order::history::union;
 use crate::peer::arena::Protection;
 use crate::peer::symbols::Origin;
 use crate::report::finding::Actor;
+use crate::report::log::Mistake;
 
 const HELP: &str = "launches and asynchronous copies return before they have run: first wait, as with `cudaStreamSynchronize` or `cudaDeviceSynchronize`";
 
@@ -76,7 +77,7 @@ impl Gpu {
         let rival = rivals.max_by_key(|record| record.bytes.first_common(&byte).is_some());
         let Some(access) = rival.map(|record| record.access.clone()) else { return true };
         let places = vec![self.identify(&access.task), Actor::HOST.to_owned()];
-        self.report((FindingKind::DataRace, false), places, HELP, |gpu| {
+        self.report(Mistake::harmful(FindingKind::DataRace, places), HELP, |gpu| {
             let (actor, place) = (&access.task.actor, gpu.describe_address(address));
             let sites =
                 vec![gpu.access_site(&access), gpu.call_site(&host, origin, &format!("{verb} it"))];

@@ -164,7 +164,7 @@ impl Gpu {
         }
         let mut start = self.prerequisites(stream, false)?.all;
         start.join(&last);
-        let name = format!("{}, in a graph", self.streams.get(stream)?.name);
+        let name = format!("a graph in {}", self.streams.get(stream)?.name);
         let clock = self.issue_graph(&graph, &start, &name)?;
         self.graphs.executable(handle)?.last = clock.clone();
         self.advance(stream, End { clock, trigger: None })?;

@@ -14,6 +14,13 @@ pub struct Stamp {
     time: u64,
 }
 
+impl Stamp {
+    /// Whether it is `later`, or before it in its chain.
+    pub fn leads_to(self, later: Self) -> bool {
+        self.chain == later.chain && self.time <= later.time
+    }
+}
+
 /// A set of tasks, which has all that they come after.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Clock(SmallVec<[u64; 4]>);
@@ -25,6 +32,11 @@ impl Clock {
 
     pub fn has(&self, stamp: Stamp) -> bool {
         self.time(stamp.chain) >= stamp.time
+    }
+
+    /// The last task that it has of the chain of `stamp`.
+    pub fn last_with(&self, stamp: Stamp) -> Stamp {
+        Stamp { time: self.time(stamp.chain), ..stamp }
     }
 
     pub fn covers(&self, other: &Self) -> bool {

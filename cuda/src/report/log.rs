@@ -50,8 +50,8 @@ pub struct Report {
 /// What tells a mistake from others.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Mistake {
-    kind: FindingKind,
-    is_harmless: bool,
+    pub kind: FindingKind,
+    pub is_harmless: bool,
     /// The lines or the kernels that take part, in order.
     places: Vec<String>,
 }
@@ -60,6 +60,10 @@ impl Mistake {
     pub fn new(kind: FindingKind, is_harmless: bool, mut places: Vec<String>) -> Self {
         places.sort_unstable();
         Self { kind, is_harmless, places }
+    }
+
+    pub fn harmful(kind: FindingKind, places: Vec<String>) -> Self {
+        Self::new(kind, false, places)
     }
 
     /// By the user's innermost lines, so that it is one whatever kernel or instance calls them.
