@@ -22,8 +22,8 @@ pub enum FindingKind {
     Trap,
     /// The kernel does not end, or not within [`Config::patience`](crate::Config::patience).
     Runaway,
-    /// A program uses or frees memory that it has freed. Only `warpwise run` tells this from an
-    /// access out of bounds.
+    /// A program uses or frees memory that it has freed. Outside `warpwise run`, a use counts
+    /// as an access out of bounds.
     UseAfterFree,
 }
 

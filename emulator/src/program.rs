@@ -11,6 +11,8 @@ pub enum Callee {
     Routine(usize),
     Printf,
     AssertFail,
+    Malloc,
+    Free,
 }
 
 /// A decoded kernel or device function.
@@ -80,4 +82,10 @@ pub struct Program {
     pub has_cluster_barrier: bool,
     pub has_warpgroups: bool,
     pub names_system_scope: bool,
+}
+
+impl Program {
+    pub fn uses_heap(&self) -> bool {
+        self.callees.values().any(|callee| matches!(callee, Callee::Malloc | Callee::Free))
+    }
 }

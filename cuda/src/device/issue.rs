@@ -57,10 +57,11 @@ impl Gpu {
         origin: &Arc<Origin>,
         tie: Tie,
     ) -> Result<Clock> {
-        if self.capture(stream, &Action::Work(work.clone()), origin, tie == Tie::Programmatic)? {
+        let is_programmatic = tie == Tie::Programmatic && work.can_start_early();
+        if self.capture(stream, &Action::Work(work.clone()), origin, is_programmatic)? {
             return Ok(Clock::default());
         }
-        let after = self.prerequisites(stream, tie == Tie::Programmatic)?;
+        let after = self.prerequisites(stream, is_programmatic)?;
         let name = self.streams.get(stream)?.name.clone();
         let end = self.issue(work, origin, Some(name), after, tie);
         let clock = end.clock.clone();
@@ -177,9 +178,9 @@ impl Gpu {
         for handle in graph.sorted()? {
             let (node, mut after) = (&graph.nodes[&handle], Prerequisites::default());
             after.add(start);
-            let is_kernel = matches!(node.action, Action::Work(Work::Kernel(_)));
+            let is_early = matches!(&node.action, Action::Work(work) if work.can_start_early());
             for edge in &node.after {
-                after.follow(&ends[&edge.from], edge.is_programmatic && is_kernel);
+                after.follow(&ends[&edge.from], edge.is_programmatic && is_early);
             }
             let mut end = End { clock: after.all.clone(), trigger: None };
             match &node.action {

@@ -11,6 +11,7 @@ use super::gpu::Gpu;
 use super::work::{KernelWork, Pending, Task};
 use crate::fault::{Fault, Result, Stop};
 use crate::report::finding::Finding;
+use crate::report::library::is_excused;
 use crate::report::log::{Event, Mistake};
 use crate::status::Status;
 
@@ -56,6 +57,7 @@ impl Gpu {
             let finding = self.explain(&task, found);
             match is_stop(finding.kind) {
                 true => self.log.tell(Event::Found(&finding)),
+                false if is_excused(&finding) => {}
                 false => self.log.add(Mistake::at_lines(&finding), finding),
             }
         }
@@ -88,7 +90,9 @@ impl Gpu {
         let (status, kind) = match kind {
             FindingKind::Trap if why.starts_with("the assertion") => (Status::ASSERT, "trap"),
             FindingKind::Trap => (Status::LAUNCH_FAILED, "trap"),
-            FindingKind::OutOfBounds => (Status::ILLEGAL_ADDRESS, "trap"),
+            FindingKind::OutOfBounds | FindingKind::UseAfterFree => {
+                (Status::ILLEGAL_ADDRESS, "trap")
+            }
             FindingKind::Misaligned => (Status::MISALIGNED_ADDRESS, "trap"),
             FindingKind::Runaway => {
                 let message = format!("{message}; if it does end, raise --patience");
@@ -103,14 +107,13 @@ impl Gpu {
 
     /// Adds what only the whole program shows.
     fn explain(&mut self, task: &Task, found: emulator::Finding) -> Finding {
-        let address = subject(&found).filter(|_| found.kind == FindingKind::OutOfBounds);
+        let address = subject(&found).filter(|_| found.kind == FindingKind::UseAfterFree);
         let mut finding = Finding::within(&task.actor, found);
         finding.sites.iter_mut().for_each(|site| self.lead_to_user(site, &task.origin));
         if let Some(address) = address
             && let Some(freed) = self.memory.near(address).and_then(|it| it.freed.clone())
         {
             let what = self.describe_allocation(address);
-            finding.kind = FindingKind::UseAfterFree;
             finding.message = format!("{} uses {what} after they are freed", task.actor);
             finding.help = Some(FREED_HELP.to_owned());
             finding.sites.insert(0, self.deed_site(&freed, "frees it"));

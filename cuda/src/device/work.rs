@@ -12,6 +12,9 @@ use crate::order::clock::{Prerequisites, Stamp, Trigger};
 use crate::peer::symbols::Origin;
 use crate::report::finding::Actor;
 
+/// The first architecture with `griddepcontrol`.
+const FIRST_DEPENDENT_TARGET: u32 = 90;
+
 #[derive(Clone)]
 pub struct KernelWork {
     /// As the program knows it.
@@ -38,6 +41,13 @@ pub enum Work {
     Allocate(Arc<u64>),
     Free(u64),
     Nothing,
+}
+
+impl Work {
+    /// Older code has no way to wait, and CUB asks for programmatic launches of it all the same.
+    pub fn can_start_early(&self) -> bool {
+        matches!(self, Self::Kernel(work) if work.code.attributes.target >= FIRST_DEPENDENT_TARGET)
+    }
 }
 
 /// What a report tells of work that has been issued.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use warpwise_emulator::__private::{Diagnostic, Label, thread_name};
+use warpwise_emulator::__private::{Diagnostic, Label, is_library, thread_name};
 use warpwise_emulator::{self as emulator, FindingKind, Line};
 
 /// One mistake, however many launches make it. It displays like a compiler's error.
@@ -103,7 +103,7 @@ impl fmt::Display for Finding {
             };
             format!("seen {times} in {launch}, with seed {}", self.seed)
         }));
-        if self.sites.iter().any(|site| site.source.is_empty()) {
+        if self.sites.iter().any(|site| site.source.iter().all(is_library)) {
             notes.push("for the source lines, compile with `-lineinfo -g`".to_owned());
         }
         let diagnostic = Diagnostic {

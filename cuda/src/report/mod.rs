@@ -1,4 +1,5 @@
 //! What a run has to say.
 
 pub mod finding;
+pub mod library;
 pub mod log;

@@ -94,6 +94,8 @@ impl<'a> Linker<'a> {
                     Callee::Routine(self.functions.len() - 1)
                 }
                 "vprintf" => Callee::Printf,
+                "malloc" => Callee::Malloc,
+                "free" => Callee::Free,
                 "__assertfail" => Callee::AssertFail,
                 _ => return false,
             };

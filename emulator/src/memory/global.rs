@@ -25,6 +25,8 @@ pub struct Allocation {
     pub name: Option<String>,
     pub is_constant: bool,
     pub is_live: bool,
+    /// Whether a kernel has allocated it.
+    is_on_heap: bool,
 }
 
 impl Allocation {
@@ -58,6 +60,8 @@ impl Allocation {
 pub struct GlobalMemory {
     allocations: Vec<Allocation>,
     freed: VecDeque<usize>,
+    /// Those that the running launch has freed, whose numbers its checker still uses.
+    retired: Vec<usize>,
     first_window: u64,
     /// The end and the number of each lent allocation, by its address. Freed ones rest here too.
     lent: BTreeMap<u64, (u64, u32)>,
@@ -68,9 +72,9 @@ pub struct GlobalMemory {
 
 impl GlobalMemory {
     pub fn new(capacity: usize, is_checked: bool) -> Self {
-        let (allocations, freed, lent) = Default::default();
+        let (allocations, freed, retired, lent) = Default::default();
         let first_window = FIRST_ALLOCATION;
-        Self { allocations, freed, first_window, lent, capacity, used: 0, is_checked }
+        Self { allocations, freed, retired, first_window, lent, capacity, used: 0, is_checked }
     }
 
     /// Leaves the host's addresses to what it lends.
@@ -140,6 +144,26 @@ impl GlobalMemory {
         self.used -= std::mem::replace(&mut self[index], freed).bytes.len();
         self.freed.push_back(index as usize);
         Ok(())
+    }
+
+    pub fn allocate_on_heap(&mut self, len: usize) -> Result<u64> {
+        let address = self.allocate(len)?;
+        let (index, _) = self.range(address, 0)?;
+        self[index].is_on_heap = true;
+        Ok(address)
+    }
+
+    /// Returns false if no live allocation of a kernel starts there.
+    pub fn free_on_heap(&mut self, address: u64) -> bool {
+        let is_on_heap = self.range(address, 0).is_ok_and(|(index, _)| self[index].is_on_heap);
+        let is_freed = is_on_heap && self.free(address).is_ok();
+        self.retired.extend(is_freed.then(|| self.freed.pop_back()).flatten());
+        is_freed
+    }
+
+    /// Call this between launches.
+    pub fn recycle(&mut self) {
+        self.freed.extend(self.retired.drain(..));
     }
 
     pub fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {

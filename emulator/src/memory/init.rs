@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+/// A struct's padding ends at a multiple of its alignment, which is seldom more than this.
+const PADDED_ALIGNMENT: usize = 16;
+/// The next struct of an array is sought this far away.
+const PADDING_REACH: usize = 1 << 10;
+
 /// A flag for each byte of a region. An unchecked emulator keeps none, and takes all as written.
 #[derive(Default)]
 pub struct InitMask(Vec<bool>);
@@ -35,6 +40,15 @@ impl InitMask {
 
     pub fn unset(&mut self, range: Range<usize>) {
         self.0.get_mut(range).unwrap_or_default().fill(false);
+    }
+
+    /// Whether an unwritten byte looks like the padding in an array of structs: it is shortly behind
+    /// written ones, and so are others near it.
+    #[cold]
+    pub fn is_like_padding(&self, at: usize) -> bool {
+        let near = &self.0[at.saturating_sub(PADDING_REACH)..self.0.len().min(at + PADDING_REACH)];
+        let mut gaps = near.windows(2).filter(|pair| pair == &[true, false]);
+        self.0[at - at % PADDED_ALIGNMENT] && gaps.nth(1).is_some()
     }
 
     /// The runs of unwritten bytes, as offsets from the start of `range`.

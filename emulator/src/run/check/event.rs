@@ -182,6 +182,8 @@ pub struct WarpAccess<'a> {
     pub changed: Mask,
     /// For each item, the lanes that read uninitialised bytes.
     pub uninit: [Mask; Access::MOST_ITEMS],
+    /// Whether those look like the padding of structs, in a hosted emulator.
+    pub is_padding: bool,
 }
 
 /// The warp that an event is about, and where findings go.

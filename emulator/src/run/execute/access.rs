@@ -149,8 +149,14 @@ fn finish(
         step.note_unchecked_writes(group.object.region, ranges(access, group, writers));
         return Ok(());
     }
+    // A program's kernels copy the structs that others have filled field by field.
+    let allows_padding = step.machine.device.is_hosted && access.kind == AccessKind::Load;
+    let has_padding = allows_padding && access.ty.format().is_none();
     let init = step.init(group.object.region, lanes::first(group.lanes));
-    let uninit = init.map(|init| update_init(init, access, group, writers)).unwrap_or_default();
+    let (uninit, is_padding) = init.map_or_else(Default::default, |init| {
+        let uninit = update_init(init, access, group, writers, has_padding);
+        (uninit, allows_padding && is_padding(init, access, group, &uninit))
+    });
     step.notify(WarpEvent::Access(&WarpAccess {
         instruction,
         access,
@@ -159,15 +165,27 @@ fn finish(
         writers,
         changed,
         uninit,
+        is_padding,
     }))
 }
 
-/// Marks what `writers` wrote. Returns the lanes that first read uninitialised bytes, by item.
+/// Goes by the first lane that reads each item uninitialised.
+#[inline]
+fn is_padding(init: &InitMask, access: &Access, group: &Group, uninit: &[Mask]) -> bool {
+    let mut items = uninit.iter().enumerate().filter(|&(_, &lanes)| lanes != 0);
+    items.all(|(item, &lanes)| {
+        init.is_like_padding(group.offsets[lanes::first(lanes)] + item * access.ty.bytes())
+    })
+}
+
+/// Marks what `writers` wrote. Returns the lanes that first read uninitialised bytes, by item. An
+/// item that `has_padding` may be a struct's small field with the gap behind it, as compilers load it.
 fn update_init(
     init: &mut InitMask,
     access: &Access,
     group: &Group,
     writers: Mask,
+    has_padding: bool,
 ) -> [Mask; Access::MOST_ITEMS] {
     let (size, mut uninit) = (access.ty.bytes(), [0; Access::MOST_ITEMS]);
     let is_local = group.object.region == Region::Local;
@@ -175,7 +193,7 @@ fn update_init(
         for (item, uninit) in uninit[..access.bytes / size].iter_mut().enumerate() {
             for lane in lanes::each(group.lanes) {
                 let start = group.offsets[lane] + item * size;
-                let item = start..start + size;
+                let item = start..start + if has_padding && !is_local { 1 } else { size };
                 // Compilers copy the structs on a stack in wide pieces, padding and all.
                 let is_uninit = if is_local { init.is_blank(item) } else { !init.is_init(item) };
                 *uninit |= Mask::from(is_uninit) << lane;

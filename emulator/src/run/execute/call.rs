@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::heap;
 use super::printf;
 use super::step::Step;
 use crate::error::Result;
@@ -35,22 +36,20 @@ pub fn call(
         };
         let frame = frame as usize;
         let arguments = read_values(step, &call.arguments, &instruction.inputs[2..], frame, lane);
-        match callee {
-            Callee::Routine(routine) => enter(step, routine, call, &arguments, frame, lane)?,
-            Callee::AssertFail => return Err(printf::fail_assertion(step, &arguments, lane)),
-            Callee::Printf => {
-                let result = printf::printf(step, &arguments, lane)?.to_le_bytes();
-                write_values(
-                    step,
-                    &[result[..].into()],
-                    &call.results,
-                    &instruction.outputs,
-                    frame,
-                    lane,
-                );
-                step.warp.park(step.pc + 1, 1 << lane, State::Ready);
+        let first = arguments.first().map_or(0, |bytes| read_prefix(bytes));
+        let result = match callee {
+            Callee::Routine(routine) => {
+                enter(step, routine, call, &arguments, frame, lane)?;
+                continue;
             }
-        }
+            Callee::AssertFail => return Err(printf::fail_assertion(step, &arguments, lane)),
+            Callee::Printf => printf::printf(step, &arguments, lane)?,
+            Callee::Malloc => heap::malloc(step, first),
+            Callee::Free => heap::free(step, first, lane).map(|()| 0)?,
+        };
+        let results = [result.to_le_bytes()[..].into()];
+        write_values(step, &results, &call.results, &instruction.outputs, frame, lane);
+        step.warp.park(step.pc + 1, 1 << lane, State::Ready);
     }
     Ok(())
 }

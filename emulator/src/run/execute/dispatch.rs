@@ -106,7 +106,10 @@ fn evaluate(step: &mut Step<'_, '_>, instruction: &Instruction, value: &Value, a
                 );
             step.write(outputs[0], &result, active);
         }
-        Value::Clock => step.write(outputs[0], &[step.machine.clock; WARP], active),
+        Value::Clock => {
+            let time = step.machine.read_clock();
+            step.write(outputs[0], &[time; WARP], active)
+        }
         Value::ActiveMask => step.write(outputs[0], &[active.into(); WARP], active),
     }
 }

@@ -81,8 +81,12 @@ fn report(step: &mut Step<'_, '_>, request: Request, address: u64, lane: usize) 
     let (object, Request { bytes, align, .. }) = (step.object_near(address, lane), request);
     let inside = object.filter(|object| object.find(address, bytes).is_some());
     let forbidden = inside.and_then(|object| forbids(step, request, &object));
+    let memory = &step.machine.device.memory;
+    let is_freed = memory.allocation_near(address).is_some_and(|index| !memory[index].is_live);
     let kind = if inside.is_some() && forbidden.is_none() {
         FindingKind::Misaligned
+    } else if is_freed && step.machine.device.is_hosted {
+        FindingKind::UseAfterFree
     } else {
         FindingKind::OutOfBounds
     };
@@ -105,6 +109,9 @@ fn report(step: &mut Step<'_, '_>, request: Request, address: u64, lane: usize) 
                 format!("which is not a multiple of {align}"),
                 format!("align the address to {align} bytes, or access smaller items"),
             ),
+            _ if kind == FindingKind::UseAfterFree => {
+                ("which may be reused".to_owned(), "free it after its last use".to_owned())
+            }
             (Some(object), _) => (
                 format!("which has {} bytes", object.len),
                 "test the index against the length, or give the kernel more memory".to_owned(),

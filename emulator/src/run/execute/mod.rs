@@ -1,8 +1,9 @@
 //! What each instruction does.
 //!
-//! Layers, lowest first: `context`, `step`, `spin`, `fault`, `access`, `printf`, `call`,
-//! `collective`, `barrier`, `cluster`, `mbarrier`, `tensor`, `copy`, `warpgroup`, `aligned`,
-//! `dispatch`. Those above `step` are plain functions of it, so their imports show all that they call.
+//! Layers, lowest first: `context`, `step`, `spin`, `fault`, `access`, `printf`, `heap`,
+//! `call`, `collective`, `barrier`, `cluster`, `mbarrier`, `tensor`, `copy`, `warpgroup`,
+//! `aligned`, `dispatch`. Those above `step` are plain functions of it, so their imports show all that
+//! they call.
 
 mod access;
 mod aligned;
@@ -14,6 +15,7 @@ pub mod context;
 mod copy;
 pub mod dispatch;
 mod fault;
+mod heap;
 mod mbarrier;
 mod printf;
 mod spin;

@@ -39,6 +39,7 @@ pub fn run(
     launch: Launch,
     arguments: &[&[u8]],
 ) -> Result<Outcome> {
+    device.memory.recycle();
     if launch.is_cooperative {
         clear_grid_workspace(device)?;
     }
@@ -51,7 +52,7 @@ pub fn run(
     let thread_instructions = machine.thread_instructions;
     let footprint = checker.as_mut().map(|it| it.take_footprint(&machine)).unwrap_or_default();
 
-    if outcome.is_err() {
+    if outcome.is_err() || machine.journal.is_none() {
         reports.blame(Causes::ALL);
     } else if let Some(checker) = checker.and_then(|it| it.for_replay(&machine, reports.suspects()))
     {

@@ -13,6 +13,9 @@ use crate::memory::journal::Journal;
 use crate::memory::shared::SharedLayout;
 use crate::program::Program;
 
+/// Between two reads. A 32-bit clock must not wrap unseen.
+const MOST_SKIPPED_TIME: u64 = 1 << 20;
+
 pub struct Machine<'a> {
     pub device: &'a mut Device,
     pub kernel: &'a Kernel,
@@ -31,9 +34,12 @@ pub struct Machine<'a> {
     /// Counts the periods in which nothing changes and threads are watched. 0 outside them.
     pub watch_period: u64,
     pub thread_instructions: u64,
+    /// How often it has read a clock, and what that has added to the time that it reads.
+    clock_reads: u64,
+    skipped_time: u64,
     /// The signals that asynchronous operations have sent to mbarriers.
     pub signals: u32,
-    /// Kept by a checked launch, which may have to run again.
+    /// Kept by a checked launch, which may have to run again. One that uses the heap cannot.
     pub journal: Option<Journal>,
     /// Whether this is that second run.
     pub is_replay: bool,
@@ -48,7 +54,7 @@ impl<'a> Machine<'a> {
         arguments: &'a [&'a [u8]],
     ) -> Result<Self> {
         Ok(Self {
-            journal: device.config.checks.then(Journal::default),
+            journal: (device.config.checks && !kernel.program.uses_heap()).then(Journal::default),
             device,
             kernel,
             program: &kernel.program,
@@ -65,6 +71,8 @@ impl<'a> Machine<'a> {
             ended_at: 0,
             watch_period: 0,
             thread_instructions: 0,
+            clock_reads: 0,
+            skipped_time: 0,
             signals: 0,
             is_replay: false,
             resident_bytes: 0,
@@ -86,6 +94,14 @@ impl<'a> Machine<'a> {
                 .into_iter()
                 .for_each(|range| journal.save(&self.device.memory, allocation, range));
         }
+    }
+
+    /// Time runs the faster the more often it is read, so that a kernel which waits for some to pass
+    /// does not run away.
+    pub fn read_clock(&mut self) -> u64 {
+        self.skipped_time += self.clock_reads.min(MOST_SKIPPED_TIME);
+        self.clock_reads += 1;
+        self.clock + self.skipped_time
     }
 
     /// Counts memory that a running block takes.

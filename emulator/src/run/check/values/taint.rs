@@ -135,6 +135,7 @@ impl Taints {
             point: view.warp.point(paths[0].pc, lanes::first(paths[0].lanes)),
             lanes: absent,
             is_shuffle: true,
+            padding: None,
             sources: std::array::from_fn(|lane| sources[lane] as u64),
         };
         let fresh = if absent == 0 { Taint::default() } else { origin().taint() };

@@ -85,7 +85,9 @@ impl Taints {
         let (is_local, lanes) = (group.object.region == Region::Local, group.lanes);
         let address =
             |lane: usize| group.object.address_of(group.offsets[lane] + index * access.ty.bytes());
-        let (mut unwritten, mut read) = (Origin::read(view, event.uninit[index], address), racing);
+        let padding = event.is_padding.then(|| access.ty.bytes());
+        let mut unwritten = Origin::read_padding(view, event.uninit[index], address, padding);
+        let mut read = racing;
         if read.lanes != 0 && access.kind == AccessKind::Load {
             self.guesses.get_or_insert_default().load(event, read.lanes);
         }
@@ -103,8 +105,13 @@ impl Taints {
                 (&instruction.inputs[1..], "uses the value", operation == AtomicOp::Exchange)
             }
         };
-        let (undefined, mut written): (Taint<Source>, _) =
+        let (mut undefined, mut written): (Taint<Source>, _) =
             (self.undefined.any(inputs, lanes), self.suspect.any(inputs, lanes));
+        if let (Some(origin), AccessKind::Store) = (&undefined.label, access.kind) {
+            let values = view.row(inputs[0]);
+            undefined.lanes &=
+                !lanes::such_that(|it| origin.is_carried_in(values[it], access.ty.bytes()));
+        }
         if is_local && replaces {
             item.write(&mut self.on_stack.0, lanes, &undefined);
             item.write(&mut self.on_stack.1, lanes, &written);

@@ -6,6 +6,7 @@ use super::flow::{Label, Taint};
 use crate::error::Result;
 use crate::finding::FindingKind;
 use crate::lanes::{self, Mask, Row, WARP};
+use crate::memory::address::UNINIT;
 use crate::run::check::event::WarpView;
 use crate::run::report::describe;
 use crate::run::report::draft::Draft;
@@ -19,6 +20,8 @@ pub struct Origin {
     pub point: Point,
     pub lanes: Mask,
     pub is_shuffle: bool,
+    /// The size of the items that it loaded, if they look like the padding of structs.
+    pub padding: Option<usize>,
     /// Each lane's address, or the lane that it read from.
     pub sources: Row,
 }
@@ -38,15 +41,34 @@ impl Origin {
         lanes: Mask,
         address: impl Fn(usize) -> u64,
     ) -> Taint<Source> {
+        Self::read_padding(view, lanes, address, None)
+    }
+
+    pub fn read_padding(
+        view: &WarpView<'_, '_>,
+        lanes: Mask,
+        address: impl Fn(usize) -> u64,
+        padding: Option<usize>,
+    ) -> Taint<Source> {
         if lanes == 0 {
             return Taint::default();
         }
         let (point, sources) = (view.point(lanes::first(lanes)), std::array::from_fn(address));
-        Self { point, lanes, is_shuffle: false, sources }.taint()
+        Self { point, lanes, is_shuffle: false, padding, sources }.taint()
     }
 
     pub fn taint(self) -> Taint<Source> {
         Taint { lanes: self.lanes, label: Some(Rc::new(self)) }
+    }
+
+    /// Whether a value of so many bytes only carries its padding along, which still has the bytes of
+    /// unwritten memory.
+    pub fn is_carried_in(&self, value: u64, bytes: usize) -> bool {
+        self.padding.is_some_and(|size| {
+            value.to_le_bytes()[..bytes]
+                .chunks(size)
+                .any(|part| part.iter().all(|&byte| byte == UNINIT))
+        })
     }
 
     pub fn is_local(&self) -> bool {
