@@ -85,6 +85,24 @@ fn keys_that_differ_in_few_bits_or_only_in_low_ones_are_sorted(stream: &Stream) 
     }
 }
 
+on_each_device!(keys_that_share_their_top_digit_are_sorted_in_ties_of_any_length, one_emulator);
+fn keys_that_share_their_top_digit_are_sorted_in_ties_of_any_length(stream: &Stream) {
+    // Each tie is spread over its row, so that no neighbours give it away.
+    for (tie, shape) in [2, 7, 9, 17, 40].into_iter().flat_map(|tie| {
+        [[20, 31, 1], [9, 200, 1], [2, 1024, 1], [1, 1500, 2]].map(|shape| (tie, shape))
+    }) {
+        let (ties, noise) =
+            (usize::div_ceil(shape[1], tie), random(shape.iter().product(), u64::summand));
+        let keys = |low_bits: u64| {
+            let top = |at: usize| u64::MAX / ties as u64 * (at / shape[2] % ties) as u64;
+            noise.iter().enumerate().map(move |(at, noise)| top(at) >> 45 << 45 | noise & low_bits)
+        };
+        let narrow: Vec<u32> = keys(0x1f << 32).map(|key| (key >> 32) as u32).collect();
+        check_argsort(stream, &narrow, shape, Order::Ascending);
+        check_argsort(stream, &keys(1 << 36 | 3).collect::<Vec<_>>(), shape, Order::Descending);
+    }
+}
+
 on_each_device!(any_axis_is_sorted, two_emulators);
 fn any_axis_is_sorted(stream: &Stream) {
     for shape in

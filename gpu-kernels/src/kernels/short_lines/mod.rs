@@ -1,17 +1,19 @@
 //! Stable sort of lines that fit a block, or just the first k items of each.
 //!
 //! It is a radix sort whose digits are as wide as a word leaves beside a slot's number, and whose
-//! passes are a sorting `network` over those words. A comparison is then two instructions, and keys
-//! of 32 bits take two passes whatever they are. Bits that all keys of a tile share take none.
+//! passes are a sorting `network` over those words. A comparison is then two instructions. Bits that
+//! all keys of a tile share take no pass. Most keys need only that of the top digit, and a little work
+//! on its `ties`.
 
 pub mod entry;
 mod network;
+mod ties;
 mod tile;
 pub mod tuning;
 
 use bytemuck::{Pod, Zeroable};
-pub use network::WARP_BITS;
-use network::{Run, padded, unpadded};
+use network::{Run, WARP_BITS, padded, unpadded};
+use ties::first_slot;
 use tile::{Table, Tile};
 
 use self::tuning::{BLOCKS, MAX_THREADS, RUN, RUN_BITS};
@@ -20,7 +22,7 @@ use super::key::{AnyBits, Key, Recoding};
 use super::lines::{Lines, class_of};
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
-use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
+use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or};
 use crate::intrinsics::warp::warp_id;
 use crate::{Block, unrolled};
 
@@ -42,8 +44,6 @@ pub struct Params {
     pub recoding: Recoding,
     /// The results of each line. If it is 0, each line has all its items, in their own place.
     pub k: u64,
-    /// Nonzero to try the top digit alone first. Lines are then even, and fit a warp.
-    pub tries_top_digit: u64,
 }
 
 /// The shared memory of a block: a word, an origin, and a key or a value for each slot.
@@ -76,7 +76,7 @@ pub unsafe fn sort<K: Key>(params: Params) {
     let varying = block.reduce::<AnyBits<K::Word>>(varying.word()).widen();
 
     let wanted = if k == 0 { lines.len } else { lines.len.min(k + 1) };
-    slots.sort(varying, (lines.len, if params.tries_top_digit != 0 { wanted as u32 } else { 0 }));
+    slots.sort(varying, lines, wanted.min(1 << tile.bits) as u32);
 
     let table = Table::write(slots.words.cast(), tile, lines, k);
     block.sync();
@@ -112,69 +112,60 @@ impl<K: Key> Slots<K> {
         Self { block, bits, words, origins, keys: origins.at(len).cast() }
     }
 
-    /// Finds the origins, by the bits that are `varying`, in lines of at most `len` items. Unless `wanted` is 0, the top digit may
-    /// do if it tells so many items of each line apart.
+    /// Finds the origins of the first `wanted` items of each line, by the bits that are `varying`.
     #[inline(always)]
-    unsafe fn sort(self, varying: u64, (len, wanted): (u64, u32)) {
-        let is_padding = u64::from((warp_id() << WARP_BITS) & !(!0 << self.bits)) >= len;
+    unsafe fn sort(self, varying: u64, lines: &Lines, wanted: u32) {
+        let is_padding = u64::from((warp_id() << WARP_BITS) & !(!0 << self.bits)) >= lines.len;
         let slot_bits = self.bits.max(RUN_BITS);
         let (digit_bits, slot_mask) = (u32::BITS - slot_bits, !(!0 << slot_bits));
         let lowest = varying.trailing_zeros() % u64::BITS;
         let top_shift =
             (u64::BITS - varying.leading_zeros()).saturating_sub(digit_bits).max(lowest);
-        let mut is_trial = wanted != 0 && top_shift > lowest;
+        // One digit holds a narrow key. The padding of a segment ties. A few items seldom do, however
+        // crowded the others are.
+        let mut is_trial = K::BITS >= u32::BITS
+            && top_shift > lowest
+            && (lines.are_even() || self.bits > RUN_BITS)
+            && (wanted <= RUN as u32 || !self.are_crowded(top_shift));
         let (mut shift, mut is_first) = (if is_trial { top_shift } else { lowest }, true);
-        // Each use takes it anew, or LLVM would keep what it has worked out for every slot.
-        let first = || opaque(thread_idx_x() << RUN_BITS);
         let digit = |key: K, shift: u32| (key.word() >> shift).widen() as u32;
         let own_digits = |shift: u32| {
-            let keys = self.keys.at(padded(first()));
+            let keys = self.keys.at(padded(first_slot()));
             unrolled::array(|item| digit(keys.at(item as u32).read(), shift))
         };
         let mut run: Run = own_digits(shift);
         loop {
             no_unroll();
-            let (scale, position) = (opaque(slot_mask + 1), first() & slot_mask);
+            let (scale, position) = (opaque(slot_mask + 1), first_slot() & slot_mask);
             for item in 0..RUN {
                 run[item] = run[item].wrapping_mul(scale) + position + item as u32;
             }
             network::sort(self.block, &mut run, (self.bits, is_padding), self.words);
-            if is_trial && sync_threads_or(self.has_tie(&run, slot_mask, wanted)) {
-                (shift, is_trial) = (lowest, false);
-                run = own_digits(shift);
-                continue;
-            }
+            let is_tied = is_trial
+                && (self.bits > WARP_BITS
+                    || self.block.warp().ballot(self.has_tie(&run, slot_mask, wanted)) != 0);
 
-            let line = first() & !slot_mask;
+            let line = first_slot() & !slot_mask;
             run = unrolled::map(run, |word| padded(line | word & slot_mask));
             if !is_first {
                 run = unrolled::map(run, |place| self.origin(place));
             }
-            self.block.sync();
-            let origins = self.origins.at(padded(first()));
+            let has_ties = sync_threads_or(is_tied);
+            let origins = self.origins.at(padded(first_slot()));
             for item in 0..RUN {
                 origins.at(item as u32).write(run[item] as u16);
             }
-            if shift >= top_shift {
+            // A line within a run is as quickly sorted again.
+            if is_trial && has_ties && (self.bits <= RUN_BITS || !self.settle(top_shift, is_tied)) {
+                (shift, is_trial) = (lowest, false);
+                run = own_digits(shift);
+                continue;
+            } else if shift >= top_shift {
                 return;
             }
             (shift, is_first) = (top_shift.min(shift + digit_bits), false);
             run = unrolled::map(run, |origin| digit(self.keys.at(origin).read(), shift));
         }
-    }
-
-    /// Whether two of the first `wanted` items of a line have the same digit.
-    #[inline(always)]
-    fn has_tie(self, run: &Run, slot_mask: u32, wanted: u32) -> bool {
-        let (first, columns) = (opaque(thread_idx_x() << RUN_BITS), !(!0 << self.bits));
-        let (mut previous, mut closest) = (self.block.warp().shuffle_up(run[RUN - 1], 1), u32::MAX);
-        for item in 0..RUN {
-            if ((first + item as u32) & columns).wrapping_sub(1) < wanted - 1 {
-                closest = opaque(closest.min(run[item] ^ previous));
-            }
-            previous = run[item];
-        }
-        closest <= slot_mask
     }
 
     #[inline(always)]

@@ -85,19 +85,19 @@ pub unsafe fn sort(
     }
 }
 
-/// Sorts the thread's run, or each line in it.
+/// Sorts each stretch of `1 << bits` words of a thread. `N` is a power of two, up to a run.
 #[inline(always)]
-fn sort_own(run: &mut Run, bits: u32) {
-    let (pairs, _) = const { comparators(RUN) };
+pub fn sort_own<const N: usize>(run: &mut [u32; N], bits: u32) {
+    let (pairs, _) = const { comparators(N) };
     let ends = const {
         let (mut ends, mut level) = ([0; RUN_BITS as usize + 1], 1);
-        while level <= RUN_BITS {
-            ends[level as usize] = comparators_of_runs(RUN, level);
+        while level <= N.ilog2() {
+            ends[level as usize] = comparators_of_runs(N, level);
             level += 1;
         }
         ends
     };
-    for level in 0..RUN_BITS as usize {
+    for level in 0..N.ilog2() as usize {
         if (level as u32) < bits {
             for pair in ends[level]..ends[level + 1] {
                 order(run, pairs[pair].map(usize::from));
@@ -121,7 +121,7 @@ fn merge_steps(run: &mut Run, bits: Range<u32>, order: impl Fn(&mut Run, [usize;
 }
 
 #[inline(always)]
-fn order(run: &mut Run, [low, high]: [usize; 2]) {
+fn order<const N: usize>(run: &mut [u32; N], [low, high]: [usize; 2]) {
     (run[low], run[high]) = (run[low].min(run[high]), run[low].max(run[high]));
 }
 

@@ -18,7 +18,7 @@ pub const BATCH: usize = 16;
 pub const STORE_BATCH: usize = 4;
 /// The same if they are contiguous.
 pub const DENSE_STORE_BATCH: usize = 8;
-/// The top digit is tried alone if fewer than this share of tiles are expected to need more.
-pub const MAX_FAILED_TRIALS: f64 = 0.5;
-/// The bits of a float that tell little between numbers of one size: most of its exponent.
-pub const IDLE_BITS: u32 = 5;
+/// The slots around the start of a run within which a tie across it is settled.
+pub const SEAM: usize = 16;
+/// The top digit is not tried alone if it fails to tell apart so many unsorted neighbours in one run.
+pub const CLOSE_NEIGHBOURS: u32 = 2;

@@ -6,9 +6,9 @@ use warpwise_emulator::Launch;
 use warpwise_kernels::__private::lines::{CLASSES, Lines, class_of};
 use warpwise_kernels::__private::short_lines::entry::Sort;
 use warpwise_kernels::__private::short_lines::tuning::{
-    IDLE_BITS, MAX_FAILED_TRIALS, MAX_THREADS, MIN_THREADS, RUN, RUN_BITS, STATIC_SHARED_BYTES,
+    MAX_THREADS, MIN_THREADS, RUN, RUN_BITS, STATIC_SHARED_BYTES,
 };
-use warpwise_kernels::__private::short_lines::{Params, WARP_BITS, shared_bytes};
+use warpwise_kernels::__private::short_lines::{Params, shared_bytes};
 
 use crate::device::Device;
 use crate::error::Result;
@@ -41,12 +41,10 @@ impl<K: Element> ShortSort<K> {
         Self::kernel().load(device)
     }
 
-    /// It decides whether the top digit is tried.
-    ///
     /// # Safety
-    /// The rest of `params` keeps the kernel's contract. There are some items, and the lines to sort
+    /// `params` keeps the kernel's contract. There are some items, and the lines to sort
     /// are of classes that it takes.
-    pub unsafe fn queue(self, workspace: &mut Workspace, mut params: Params) -> Result<()> {
+    pub unsafe fn queue(self, workspace: &mut Workspace, params: Params) -> Result<()> {
         let Lines { count, len, long_class, .. } = params.lines;
         let class = if params.lines.are_even() { class_of(len) } else { long_class as u32 - 1 };
         let threads = MIN_THREADS.max(1 << class.saturating_sub(RUN_BITS));
@@ -56,12 +54,6 @@ impl<K: Element> ShortSort<K> {
             // A segment fills at least half its slots, and each class ends with a partial tile.
             false => (2 * len / slots + CLASSES as u64).min(count + 1),
         };
-        if params.lines.are_even() && class <= WARP_BITS {
-            let wanted = if params.k == 0 { len } else { len.min(params.k + 1) };
-            let digits = 1u64 << (u32::BITS - class.max(RUN_BITS) - IDLE_BITS);
-            let ties = ((slots >> class) * wanted * len) as f64 / digits as f64;
-            params.tries_top_digit = (ties < MAX_FAILED_TRIALS).into();
-        }
         let value_bytes =
             if params.values.is_null() { 0 } else { params.sorted_values.bytes as usize };
         let shape = Launch::linear(tiles as u32, threads)
