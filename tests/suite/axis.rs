@@ -11,8 +11,9 @@ use crate::devices::{for_each_type, on_each_device};
 use crate::reference::{self, Item, along, folds, keys};
 use crate::support::{assert_front, assert_same, axis, padded, poisoned, random, upload};
 
-/// Whole lines, and chains of one line or several, on one level or two; staged, direct and folded; and empty arrays.
-const SHAPES: [[usize; 3]; 20] = [
+/// Whole lines, and chains of one line or several, on one level or two; staged, direct, folded
+/// and long; and empty arrays.
+const SHAPES: [[usize; 3]; 24] = [
     [0, 4, 2],
     [3, 0, 2],
     [2, 5, 0],
@@ -33,6 +34,10 @@ const SHAPES: [[usize; 3]; 20] = [
     [19, 4300, 1],
     [13, 9001, 1],
     [23, 70, 61],
+    [2, 40, 257],
+    [37, 255, 1],
+    [11, 700, 5],
+    [1, 15_000, 3],
 ];
 
 fn check<T: Item, O>(
@@ -129,6 +134,16 @@ fn argmin_and_argmax_find_the_first_or_the_first_nan<T: Item>(stream: &Stream) {
     }
 }
 
+on_each_device!(a_line_of_least_items_has_its_greatest_first, one_emulator);
+fn a_line_of_least_items_has_its_greatest_first(stream: &Stream) {
+    for shape in [[3, 20, 2], [3, 300, 1], [2, 40_000, 1], [1, 600, 70]] {
+        let input = upload(stream, &vec![i32::MIN; shape.iter().product()]);
+        let mut indices = poisoned::<u32>(stream, axis(shape).lines());
+        ArgReduce::new(stream, axis(shape)).unwrap().argmax(&input, &mut indices).unwrap();
+        assert_front(&indices, &vec![0; axis(shape).lines()], format!("{shape:?}"));
+    }
+}
+
 #[test]
 fn float_sums_have_the_same_bits_under_every_schedule_and_in_place() {
     let (shape, items) = ([1, 2000, 20], random(40_000, |rng| f32::from(i16::summand(rng)) / 7.0));
@@ -165,6 +180,20 @@ fn large_arrays() {
         [300, 150, 333],
     ] {
         check(stream, &random(shape.iter().product(), u32::summand), shape, Sum, 0, u32::plus);
+    }
+}
+
+#[test]
+fn scratch_is_at_most_two_bytes_for_each_item() {
+    let (device, extents) = (&warpwise::Device::emulator(), [1, 3, 18, 35, 100, 257, 1001, 70_000]);
+    for (len, inner) in extents.into_iter().flat_map(|len| extents.map(|inner| (len, inner))) {
+        let axis = axis([usize::div_ceil(1 << 22, len * inner), len, inner]);
+        let bytes = [
+            AxisScan::<f64, Sum>::scratch_bytes(device, axis),
+            AxisReduce::<f64, Sum>::scratch_bytes(device, axis),
+            ArgReduce::<f64, u32>::scratch_bytes(device, axis),
+        ];
+        assert!(bytes.into_iter().all(|bytes| bytes.unwrap() <= 2 * axis.items()), "{axis:?}");
     }
 }
 

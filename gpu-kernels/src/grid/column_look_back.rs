@@ -14,6 +14,8 @@ use crate::{LookBack, Monoid};
 
 const LEVEL_BITS: u32 = 3;
 const CHILDREN: u32 = 1 << LEVEL_BITS;
+/// The most words of siblings that a thread polls at once. Each takes two registers.
+const POLLED_WORDS: u32 = 14;
 
 /// The words of a node, which are whole cache lines.
 const fn node_words(columns: u32, item_bytes: usize) -> u64 {
@@ -123,20 +125,24 @@ impl<M: Monoid> ColumnLookBack<M> {
             (self.ancestor(level), node_words(self.columns, size_of::<M::Item>()));
         let eldest = (self.part.saturating_sub(earlier) >> (level * LEVEL_BITS))
             .max(ancestor - ancestor % CHILDREN);
-        let first = self.node(level, eldest, column);
-        loop {
-            let (mut node, mut total, mut are_published) = (first, M::IDENTITY, true);
-            for sibling in 0..CHILDREN - 1 {
+        let batch = (POLLED_WORDS / word_count::<M::Item>() as u32).clamp(1, CHILDREN - 1);
+        let (mut first, mut left) = (self.node(level, eldest, column), (ancestor - eldest) as i32);
+        let mut total = M::IDENTITY;
+        while left > 0 {
+            no_unroll();
+            let (mut node, mut longer, mut are_published) = (first, total, true);
+            for sibling in 0..batch as i32 {
                 let mut item = M::IDENTITY;
-                if sibling < ancestor - eldest {
+                if sibling < left {
                     are_published &= self.epoch.poll(node, &mut item);
                 }
-                (node, total) = (node.opaque().at(words), M::combine(total, item));
+                (node, longer) = (node.opaque().at(words), M::combine(longer, item));
             }
             if are_published {
-                return total;
+                (first, total, left) = (node, longer, left - batch as i32);
             }
         }
+        total
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! What a run learns of the part of its first line that lies above it.
 
-use super::tile::{Run, Tiling};
+use super::run::Run;
+use super::tile::Tiling;
 use super::tuning::THREADS;
 use crate::grid::column_look_back::ColumnLookBack;
 use crate::intrinsics::memory::{Shared, dynamic_shared_mem};
@@ -28,7 +29,8 @@ pub(super) struct Carries<T> {
 }
 
 impl<T: bytemuck::Pod> Carries<T> {
-    /// `open` is the run's own part of its last line. `Room` has the largest items that pass on.
+    /// `open` is the thread's own part of its last line, of which the tile has `above` more rows, and
+    /// at `most` so many. A group has `run` of them. `Room` has the largest items that pass on.
     ///
     /// # Safety
     /// The whole block calls this.
@@ -36,23 +38,20 @@ impl<T: bytemuck::Pod> Carries<T> {
     pub unsafe fn scan<M: Monoid<Item = T>, Room: Monoid>(
         block: Block,
         tiling: &Tiling,
-        (own, run): (&Run, usize),
+        [above, most, run]: [u32; 3],
         mut open: T,
     ) -> Self {
         let half = THREADS * size_of::<Room::Item>() as u32;
         let (mut written, mut spare) =
             (dynamic_shared_mem::<u8>(), dynamic_shared_mem::<u8>().at(half));
-        // The rows of a line that the tile can have above a run's last one, and that it has.
-        let most = (tiling.len.min(tiling.height.into()) as u32).max(1);
-        let (_, rows_above) = own.rows.locate(own.first_row() + run as u32 - 1);
         let mut distance = 1;
         loop {
             no_unroll();
             written.cast().at(thread_idx_x()).write(open);
             block.sync();
-            if distance * run as u32 >= most {
+            if distance * run >= most {
                 return Self { opens: written.cast(), spare };
-            } else if distance * run as u32 <= rows_above {
+            } else if distance * run <= above {
                 open = M::combine(
                     written.cast().at(thread_idx_x() - distance * tiling.width).read(),
                     open,
@@ -62,30 +61,35 @@ impl<T: bytemuck::Pod> Carries<T> {
         }
     }
 
-    /// What the tile has of the run's first line above it.
+    /// What the tile has of a thread's last line, as far as that thread's run.
     ///
     /// # Safety
     /// No other use of the carries has followed a barrier.
     #[inline(always)]
+    pub unsafe fn of(&self, thread: u32) -> T {
+        self.opens.at(thread).read()
+    }
+
+    /// What the tile has of the run's first line above it.
+    ///
+    /// # Safety
+    /// As for [`Self::of`].
+    #[inline(always)]
     pub unsafe fn above<M: Monoid<Item = T>>(&self, tiling: &Tiling, own: &Run) -> T {
-        if own.behind > 0 {
-            self.opens.at(thread_idx_x() - tiling.width).read()
-        } else {
-            M::IDENTITY
-        }
+        if own.behind > 0 { self.of(thread_idx_x() - tiling.width) } else { M::IDENTITY }
     }
 
     /// All that a full tile has of its last line in a column.
     ///
     /// # Safety
-    /// As for [`Self::above`].
+    /// As for [`Self::of`].
     #[inline(always)]
-    unsafe fn total(&self, tiling: &Tiling, column: u32) -> T {
-        self.opens.at((THREADS / tiling.width.max(1) - 1) * tiling.width + column).read()
+    pub unsafe fn total(&self, tiling: &Tiling, column: u32) -> T {
+        self.of((THREADS / tiling.width.max(1) - 1) * tiling.width + column)
     }
 
-    /// Publishes the tile's totals, as `lift` gives them. If the prefix `is_wanted`, it returns what
-    /// earlier tiles have of the tile's first line, in the run's column.
+    /// Publishes the `total` of each column, whose line so many earlier tiles have `shared`. Returns
+    /// what so many `wanted` ones have in the thread's `own_column`.
     ///
     /// # Safety
     /// The whole block calls this, with the look-back of its tile.
@@ -93,9 +97,9 @@ impl<T: bytemuck::Pod> Carries<T> {
     pub unsafe fn look_back<M: Monoid>(
         &self,
         block: Block,
-        (tiling, own): (&Tiling, &Run),
-        (look_back, is_wanted): (&ColumnLookBack<M>, bool),
-        lift: impl Fn(T, u64) -> M::Item,
+        (tiling, own_column): (&Tiling, u32),
+        (look_back, [shared, wanted]): (&ColumnLookBack<M>, [u32; 2]),
+        total: impl Fn(u32) -> M::Item,
     ) -> M::Item {
         // Levels are shared out among teams of whole warps, so none holds up the publishing.
         let team_len = tiling.width.min(THREADS).next_multiple_of(WARP_SIZE).max(WARP_SIZE);
@@ -103,28 +107,18 @@ impl<T: bytemuck::Pod> Carries<T> {
             (thread_idx_x() / team_len, thread_idx_x() % team_len, THREADS / team_len);
         let (is_member, shares) =
             (team < teams && column < tiling.width, self.spare.cast::<M::Item>());
-        let earlier = match own.rows.above.try_into() {
-            Ok(above) => u32::div_ceil(above, tiling.height.max(1)),
-            Err(_) => u32::MAX,
-        };
         if is_member && team == 0 {
-            let (line, _) = own.rows.locate(tiling.height - 1);
-            let total = lift(self.total(tiling, column), own.rows.offset(line));
-            look_back.publish(column, total, if line == 0 { earlier } else { 0 });
+            look_back.publish(column, total(column), shared);
         }
         let mut prefix = M::IDENTITY;
-        if is_wanted && earlier > 0 {
+        if wanted > 0 {
             if is_member {
-                shares.at(thread_idx_x()).write(look_back.prefix_at(
-                    column,
-                    earlier,
-                    [team, teams],
-                ));
+                shares.at(thread_idx_x()).write(look_back.prefix_at(column, wanted, [team, teams]));
             }
             block.sync();
-            for team in 0..teams.min(look_back.levels(earlier)) {
+            for team in 0..teams.min(look_back.levels(wanted)) {
                 no_unroll();
-                prefix = M::combine(shares.at(team * team_len + own.column).read(), prefix);
+                prefix = M::combine(shares.at(team * team_len + own_column).read(), prefix);
             }
         }
         prefix

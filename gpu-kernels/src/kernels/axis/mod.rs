@@ -3,11 +3,14 @@
 //! The array is a matrix of `outer × len` rows and `inner` columns, in which a line is part of a
 //! column. Each thread walks a *run* down one column of a [`tile`]. What runs pass on goes through
 //! shared memory within a tile, and by a look-back between tiles. No grouping depends on timing.
+//! A reduction of `long` lines needs no runs.
 
 mod carry;
 pub mod entry;
 pub mod fold;
+mod long;
 pub mod reduce;
+mod run;
 pub mod scan;
 pub mod tile;
 pub mod tuning;

@@ -6,7 +6,7 @@ use warpwise_kernels::__private::axis::tuning::{MAX_RESULT_BYTES, THREADS, run};
 use warpwise_kernels::__private::axis::{Params, carry_bytes};
 use warpwise_kernels::__private::{Indices, MAX_TILES, column_look_back_words};
 
-use super::tiling;
+use super::tiling::{self, Work};
 use crate::error::{Error, Result};
 use crate::kernels::Bound;
 use crate::memory::{Operand, Span};
@@ -20,6 +20,32 @@ pub enum Sizes {
     Reduce { input: usize, in_tile: usize, whole: usize },
 }
 
+impl Sizes {
+    /// The tiling of an array that is not empty and its tiles, and the shared memory after the carries.
+    fn tile(self, axis: Axis) -> ((Tiling, usize), usize) {
+        let stage = |is_used: bool, run: usize, bytes: usize| {
+            usize::from(is_used) * THREADS as usize * run * bytes
+        };
+        match self {
+            Self::Scan { input, item, output } => {
+                let (tiling, tiles) =
+                    tiling::of_runs(axis, run(item), Work::Scan { output_bytes: output });
+                let staged = stage(tiling.is_staged(), run(item), input.max(output));
+                ((tiling, tiles), staged.max(stage(tiling.parts > 1, run(item), item)))
+            }
+            Self::Reduce { input, in_tile, .. } => {
+                if let Some(long) = tiling::of_long_lines(axis, input) {
+                    return (long, 0);
+                }
+                let work = Work::Reduce { most_lines: MAX_RESULT_BYTES / in_tile };
+                let (tiling, tiles) = tiling::of_runs(axis, run(input), work);
+                let lines = tiling.lines as usize * (tiling.folds * tiling.width) as usize;
+                ((tiling, tiles), stage(tiling.is_staged(), run(input), input) + lines * in_tile)
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Pipeline {
     pub axis: Axis,
@@ -30,26 +56,17 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(axis: Axis, sizes: Sizes) -> Result<(Self, Regions)> {
-        let (results, run, staged, carried, kept) = match sizes {
-            Sizes::Scan { input, item, output } => {
-                (axis.items(), run(item), input.max(output), item, 0)
-            }
-            Sizes::Reduce { input, in_tile, whole } => {
-                (axis.lines(), run(input), input, whole, in_tile)
-            }
+        let (results, carried) = match sizes {
+            Sizes::Scan { item, .. } => (axis.items(), item),
+            Sizes::Reduce { whole, .. } => (axis.lines(), whole),
         };
         if axis.items() == 0 {
             return Ok((Self { axis, launch: None, results }, Regions::new()));
         }
-        let (tiling, tiles) =
-            tiling::choose(axis, run, MAX_RESULT_BYTES.checked_div(kept).unwrap_or(usize::MAX));
+        let ((tiling, tiles), shared_bytes) = sizes.tile(axis);
         Error::check_limit("this axis", axis.items(), MAX_TILES * (axis.items() / tiles) as u64)?;
-        let most = tiling.lines * u64::from(tiling.folds);
-        let stage = if tiling.is_staged() { THREADS as usize * run * staged } else { 0 };
-        let lines = (tiling.height as usize).div_ceil(axis.line_len()).min(most as usize)
-            * tiling.width as usize;
         let launch = Launch::linear(tiles as u32, THREADS)
-            .with_shared_bytes(carry_bytes(carried) + stage + lines * kept);
+            .with_shared_bytes(carry_bytes(carried) + shared_bytes);
         let words = match tiling.parts {
             1 => 0,
             parts => column_look_back_words(tiling.chains.into(), parts, tiling.width, carried),
