@@ -1,6 +1,10 @@
 //! Arrays that stay in registers. `core`'s own `from_fn` and `map` are left as loops over local
 //! memory once their closure is long.
 
+use bytemuck::Pod;
+
+use crate::intrinsics::bits::{map_words, opaque};
+
 /// The array of `item(index)`. It is not empty.
 #[inline(always)]
 pub fn array<T: Copy, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N] {
@@ -15,4 +19,19 @@ pub fn array<T: Copy, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N
 #[inline(always)]
 pub fn map<T: Copy, U: Copy, const N: usize>(items: [T; N], convert: impl Fn(T) -> U) -> [U; N] {
     array(|index| convert(items[index]))
+}
+
+/// The item at an `index` that is known only at run time. `N` is a power of two.
+#[inline(always)]
+pub fn select<T: Pod, const N: usize>(mut items: [T; N], index: u32) -> T {
+    for bit in 0..N.ilog2() {
+        for pair in 0..N / 2 {
+            if pair < N >> (bit + 1) {
+                // Else LLVM would index local memory.
+                let [even, odd] = [items[2 * pair], items[2 * pair + 1]];
+                items[pair] = map_words(if index >> bit & 1 == 0 { even } else { odd }, opaque);
+            }
+        }
+    }
+    items[0]
 }

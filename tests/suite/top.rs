@@ -88,6 +88,24 @@ fn the_grid_filters_lines_of_a_quarter_million<T: Item>(stream: &Stream) {
     check_along(stream, &keys::<T>(shape[1] * shape[2], 50_000), shape, 70, Order::Descending);
 }
 
+for_each_type!(a_large_k_of_a_long_line_is_sorted_from_what_the_grid_keeps on one_emulator: i8 bf16 f32);
+fn a_large_k_of_a_long_line_is_sorted_from_what_the_grid_keeps<T: Item>(stream: &Stream) {
+    let items = keys::<T>(400_003, 50_000);
+    check_along(stream, &items, [1, items.len(), 1], 2049, Order::Descending);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn any_k_of_a_long_line_in_any_order() {
+    let (stream, len) = (&crate::devices::gpu(), 3_000_001);
+    let ascending = (0..len).map(|index| index as f32).collect();
+    for items in [keys::<f32>(len, 1 << 22), ascending, vec![1.5; len]] {
+        for k in [2049, 10_000, 100_000, 200_000] {
+            check_along(stream, &items, [1, len, 1], k, Order::Descending);
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn long_lines_and_many() {
@@ -110,8 +128,8 @@ fn long_lines_and_many() {
 
 on_each_device!(a_plan_takes_shorter_inputs_and_either_output_alone, one_emulator);
 fn a_plan_takes_shorter_inputs_and_either_output_alone(stream: &Stream) {
-    for k in [5, 2100] {
-        let mut plan = TopK::<i32>::new(stream, 12_000, k).unwrap();
+    for (capacity, k) in [(12_000, 5), (12_000, 2100), (1 << 20, 2100)] {
+        let mut plan = TopK::<i32>::new(stream, capacity, k).unwrap();
         for len in [12_000, k, 2500] {
             let items = keys::<i32>(len, 5000);
             let (input, expected) = (upload(stream, &items), best(&items, k, Order::Ascending));
@@ -196,9 +214,14 @@ fn bad_sizes_are_named() {
 #[test]
 fn scratch_is_at_most_15_percent_of_the_input() {
     fn check<T: Item>(device: &Device) {
-        for shape in
-            [[1, 1 << 33, 1], [1, 1 << 18, 1], [64, 131_072, 1], [3, 300_000, 7], [9, 4096, 1]]
-        {
+        for shape in [
+            [1, 1 << 33, 1],
+            [1, 1 << 18, 1],
+            [1, 1 << 17, 1],
+            [64, 131_072, 1],
+            [3, 300_000, 7],
+            [9, 4096, 1],
+        ] {
             for k in [1, 2048] {
                 let bytes = AxisTopK::<T>::scratch_bytes(device, axis(shape), k).unwrap();
                 assert!(bytes * 100 <= 15 * axis(shape).items() * size_of::<T>(), "{shape:?}");

@@ -274,6 +274,17 @@ macro_rules! __shipped_kernels {
             top_pick_u32: top::Pick<u32, u64>;
             top_pick_u32_giant: top::Pick<u32, u128>;
             top_pick_u64: top::Pick<u64, u128>;
+            top_pick_segments_u8: top::PickSegments<u8, u64>;
+            top_pick_segments_u16: top::PickSegments<u16, u64>;
+            top_pick_segments_u32: top::PickSegments<u32, u64>;
+            top_pick_segments_u32_giant: top::PickSegments<u32, u128>;
+            top_pick_segments_u64: top::PickSegments<u64, u128>;
+            top_confirm_u8: top::Confirm<u8>;
+            top_confirm_u16: top::Confirm<u16>;
+            top_confirm_u32: top::Confirm<u32>;
+            top_unpack_u8: top::Unpack<u8>;
+            top_unpack_u16: top::Unpack<u16>;
+            top_unpack_u32: top::Unpack<u32>;
             top_take_u8: top::Take<u8>;
             top_take_u16: top::Take<u16>;
             top_take_u32: top::Take<u32>;

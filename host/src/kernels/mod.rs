@@ -14,5 +14,5 @@ pub use element::{Bits, Describe, Element, Index};
 pub use operator::{
     AxisOperator, Custom, Item, Max, Min, Operator, SegmentedOperator, Sum, WideningSum,
 };
-pub use table::{RunKey, Ships, SortKernels, TopKernels, Width, shipped};
+pub use table::{BulkKernels, RunKey, Ships, SortKernels, TopKernels, Width, shipped};
 pub use typed::{Bound, Typed};

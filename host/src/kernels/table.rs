@@ -86,6 +86,7 @@ kernel_set! {
         top::entry::Sample<Self, E>,
         top::entry::Filter<Self, E>,
         top::entry::Pick<Self, E>,
+        top::entry::PickSegments<Self, E>,
 }
 
 /// The unsigned integer whose kernels serve all elements of its width.
@@ -115,10 +116,13 @@ pub trait Width:
 
     /// The kernels for the best of lines of up to `len` such keys.
     fn top_kernels(len: usize) -> TopKernels;
+
+    /// Those for very many of the best, if the candidates of such a line are keys that the sort takes.
+    fn bulk_kernels(len: usize) -> Option<BulkKernels>;
 }
 
 macro_rules! widths {
-    ($($width:ty: $run_key:ty, $candidate:ty, $giant:ty;)*) => {$(
+    ($($width:ty: $run_key:ty, $candidate:ty, $giant:ty, $bulk:expr;)*) => {$(
         impl Width for $width {
             type RunKey = $run_key;
 
@@ -128,16 +132,20 @@ macro_rules! widths {
                     false => TopKernels::new::<Self, $giant>(),
                 }
             }
+
+            fn bulk_kernels(len: usize) -> Option<BulkKernels> {
+                $bulk.filter(|_| len as u64 <= top::candidate::max_short_len(size_of::<Self>()))
+            }
         }
     )*};
 }
 
-// The width; its keys of runs; and its candidates, for most lines and for the longest.
+// The width; its keys of runs; its candidates, for most lines and for the longest; and its bulk kernels.
 widths! {
-    u8: u32, u64, u64;
-    u16: u32, u64, u64;
-    u32: u32, u64, u128;
-    u64: u64, u128, u128;
+    u8: u32, u64, u64, Some(BulkKernels::new::<u8>());
+    u16: u32, u64, u64, Some(BulkKernels::new::<u16>());
+    u32: u32, u64, u128, Some(BulkKernels::new::<u32>());
+    u64: u64, u128, u128, None;
 }
 
 /// A key that every operator for segments has a kernel for.
@@ -236,6 +244,7 @@ pub struct TopKernels {
     pub(crate) sample: Bound<top::Params>,
     pub(crate) filter: Bound<top::Params>,
     pub(crate) pick: Bound<top::Params>,
+    pub(crate) pick_segments: Bound<top::Params>,
     pub(crate) candidate_bytes: usize,
 }
 
@@ -245,7 +254,23 @@ impl TopKernels {
             sample: <K as Ships<top::entry::Sample<K, E>>>::kernel().bind(()),
             filter: <K as Ships<top::entry::Filter<K, E>>>::kernel().bind(()),
             pick: <K as Ships<top::entry::Pick<K, E>>>::kernel().bind(()),
+            pick_segments: <K as Ships<top::entry::PickSegments<K, E>>>::kernel().bind(()),
             candidate_bytes: size_of::<E>(),
+        }
+    }
+}
+
+/// The kernels around a sort of all the candidates of a line.
+pub struct BulkKernels {
+    pub(crate) confirm: Bound<top::Params>,
+    pub(crate) unpack: Bound<top::Params>,
+}
+
+impl BulkKernels {
+    fn new<K: Key + Ships<top::entry::Confirm<K>> + Ships<top::entry::Unpack<K>>>() -> Self {
+        Self {
+            confirm: <K as Ships<top::entry::Confirm<K>>>::kernel().bind(()),
+            unpack: <K as Ships<top::entry::Unpack<K>>>::kernel().bind(()),
         }
     }
 }

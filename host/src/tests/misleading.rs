@@ -24,19 +24,23 @@ pub fn misleading(len: u32, samples: u64, is_chunked: bool, are_best: bool) -> V
 
 #[test]
 fn top_k_is_right_whatever_its_sample_says() {
-    const K: usize = 200;
     let stream = &Device::checking(0).stream().unwrap();
-    for (len, samples) in [(20_000, 512), (20_000, 1024), (1 << STAGED_BITS, 1024)] {
+    for (len, k, samples, is_chunked) in [
+        (20_000, 200, 512, false),
+        (20_000, 200, 1024, false),
+        (1 << STAGED_BITS, 200, 1024, true),
+        (1 << STAGED_BITS, 5000, 4096, false),
+    ] {
         for are_best in [true, false] {
-            let mut keys = misleading(len, samples, len >> STAGED_BITS > 0, are_best);
+            let mut keys = misleading(len, samples, is_chunked, are_best);
             let (input, mut best) =
-                (Buffer::from_slice(stream, &keys).unwrap(), Buffer::zeroed(stream, K).unwrap());
-            TopK::<_, u32>::new(stream, keys.len(), K)
+                (Buffer::from_slice(stream, &keys).unwrap(), Buffer::zeroed(stream, k).unwrap());
+            TopK::<_, u32>::new(stream, keys.len(), k)
                 .unwrap()
                 .values(&input, &mut best, Order::Ascending)
                 .unwrap();
             keys.sort_unstable();
-            assert_eq!(best.to_vec().unwrap(), keys[..K], "{len} {samples} {are_best}");
+            assert_eq!(best.to_vec().unwrap(), keys[..k], "{len} {samples} {are_best}");
         }
     }
 }

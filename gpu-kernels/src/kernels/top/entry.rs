@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::staged::{filter, sample};
-use super::{Params, pick, take};
+use super::{Params, bulk, pick, pick_segments, take};
 pub use crate::__define_method as define;
 use crate::kernels::entry::methods;
 use crate::kernels::key::Key;
@@ -11,5 +11,8 @@ methods! {
     Sample<K: Key, E: Candidate>(Params) = sample;
     Filter<K: Key, E: Candidate>(Params) = filter;
     Pick<K: Key, E: Candidate>(Params) = pick;
+    PickSegments<K: Key, E: Candidate>(Params) = pick_segments;
+    Confirm<K: Key>(Params) = bulk::confirm;
+    Unpack<K: Key>(Params) = bulk::unpack;
     Take<K: Key>(take::Params) = take::take;
 }

@@ -5,8 +5,10 @@
 //! the order of the input does not matter. If too few meet the bound, or too many, the block goes
 //! through the line again and tightens the bound as it goes.
 //!
-//! The whole grid first filters a very long line in the same way: see [`staged`].
+//! The whole grid first filters a very long line in the same way: see [`staged`]. For a greater k
+//! there is [`bulk`].
 
+pub mod bulk;
 pub mod candidate;
 pub mod entry;
 pub mod pool;
@@ -26,7 +28,7 @@ use staged::{Head, Stage};
 use self::tuning::MAX_THREADS;
 use super::indices::Indices;
 use super::key::{Key, Recoding};
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use crate::Block;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_dim_x, block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
@@ -45,13 +47,17 @@ pub struct Params {
     pub indices: Indices,
     /// Turns numbers into keys, and back.
     pub recoding: Recoding,
-    /// One for each `1 << STAGED_BITS` items.
+    /// One for each `1 << staged_bits` items.
     pub heads: Global<Head>,
     /// Room for as many as [`staged::room_shift`] leaves of the items.
     pub candidates: Global<()>,
     /// Chooses the samples.
     pub seed: u64,
-    /// The results of each line: from 1 to `MAX_K`.
+    /// A line with at least this many bits in its length is filtered by the whole grid first.
+    pub staged_bits: u64,
+    /// The most candidates that it keeps of one, which is at most [`staged::MAX_KEPT`].
+    pub most_kept: u64,
+    /// The results of each line: at least 1, and for a block that picks at most `MAX_K`.
     pub k: u32,
     /// The candidates in the pool of a block that picks. They are more than `k`.
     pub room: u32,
@@ -61,48 +67,72 @@ pub struct Params {
     pub span: u32,
 }
 
-/// Writes the results of each long line.
+impl Params {
+    /// # Safety
+    /// The result `at` this place may be written.
+    #[inline(always)]
+    unsafe fn write<K: Key, E: Candidate>(&self, at: u64, candidate: E) {
+        let (key, index) = candidate.split::<K>();
+        if !self.best.is_null() {
+            self.best.cast().at(at).write(key.decode(self.recoding));
+        }
+        if !self.indices.start.is_null() {
+            self.indices.write(at, index);
+        }
+    }
+}
+
+/// Writes the results of one even line. A loop over several would spill.
 ///
 /// # Safety
-/// Blocks have a power of two of threads, and the shared memory of their pool. The grid has filtered
-/// the very long lines.
+/// The grid has a block for each, with a power of two of threads and the shared memory of its pool.
+/// It has filtered the very long lines.
 #[inline(always)]
 pub unsafe fn pick<K: Key, E: Candidate>(params: Params) {
     let block = Block::of_at_most::<MAX_THREADS, 1>();
-    let (lines, pool) = (params.lines, Pool::<E>::new(block, params.room));
-    let (count, mut place) = (lines.long(block.warp()), u64::from(block_idx_x()));
+    pick_of::<K, E>(block, &params, params.lines.even(block_idx_x().into()));
+}
+
+/// Writes the results of each long segment.
+///
+/// # Safety
+/// As for [`pick`], with any number of blocks. The segments are listed.
+#[inline(always)]
+pub unsafe fn pick_segments<K: Key, E: Candidate>(params: Params) {
+    let block = Block::of_at_most::<MAX_THREADS, 1>();
+    let params = Params { lines: Lines { inner: 1, ..params.lines }, ..params };
+    let (count, mut place) = (params.lines.long(block.warp()), u64::from(block_idx_x()));
     while place < count {
         no_unroll();
-        let line = lines.listed(place);
-        let (k, mut source) =
-            (line.len.min(params.k.into()) as u32, Source::of_line(&params, line));
-        if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
-            source = stage.source::<K>(source, k);
-        }
-        let held = gather(pool, params.room, source, k, params.seed + line.flat_start);
-
-        let first = line.results_start(params.k.into(), lines.inner);
-        let put = |rank: u32, candidate: E| {
-            let ((key, index), at) =
-                (candidate.split::<K>(), first + u64::from(rank) * lines.inner);
-            if !params.best.is_null() {
-                params.best.cast().at(at).write(key.decode(params.recoding));
-            }
-            if !params.indices.start.is_null() {
-                params.indices.write(at, index);
-            }
-        };
-        if !pool.try_rank(held, k, put) {
-            pool.keep_best(held, k);
-            block.sort_shared_by((pool.candidates, k), E::cmp);
-            let mut rank = thread_idx_x();
-            while rank < k {
-                no_unroll();
-                put(rank, pool.candidates.at(rank).read());
-                rank += block_dim_x();
-            }
-        }
+        pick_of::<K, E>(block, &params, params.lines.listed(place));
+        block.sync();
         place += u64::from(grid_dim_x());
+    }
+}
+
+/// # Safety
+/// As for [`pick`]. The whole block calls this, with one of the lines.
+#[inline(always)]
+unsafe fn pick_of<K: Key, E: Candidate>(block: Block, params: &Params, line: Line) {
+    let (pool, inner) = (Pool::<E>::new(block, params.room), params.lines.inner);
+    let (k, mut source) = (line.len.min(params.k.into()) as u32, Source::of_line(params, line));
+    if let Some(stage) = Stage::<E>::of::<K>(params, line) {
+        source = stage.source::<K>(source, k);
+    }
+    let held = gather(pool, params.room, source, k, params.seed + line.flat_start);
+
+    let first = line.results_start(params.k.into(), inner);
+    let put =
+        |rank: u32, candidate: E| params.write::<K, E>(first + u64::from(rank) * inner, candidate);
+    if !pool.try_rank(held, k, put) {
+        pool.keep_best(held, k);
+        block.sort_shared_by((pool.candidates, k), E::cmp);
+        let mut rank = thread_idx_x();
+        while rank < k {
+            no_unroll();
+            put(rank, pool.candidates.at(rank).read());
+            rank += block_dim_x();
+        }
     }
 }
 
@@ -118,9 +148,11 @@ unsafe fn gather<K: Key, E: Candidate>(
     k: u32,
     seed: u64,
 ) -> u32 {
-    let fits = source.len <= room.into();
-    let sampling =
-        Sampling::new(source.len, k, room.into(), [block_dim_x(), room]).filter(|_| !fits);
+    if source.len <= room.into() {
+        return pool.fill(source);
+    }
+    source.prefetch(pool.block);
+    let sampling = Sampling::new(source.len, k, room.into(), [block_dim_x(), room]);
     let mut bound =
         sampling.map_or(E::ANY, |sampling| pool.sample(source, (sampling, false), seed));
     let (mut is_guess, mut start, mut held) = (sampling.is_some(), 0, 0);

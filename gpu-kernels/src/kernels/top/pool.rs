@@ -6,7 +6,8 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::candidate::{Candidate, Extremes};
 use super::sampling::Sampling;
 use super::source::Source;
-use super::tuning::{BINS, CHUNK, MAX_BIN, SAMPLE_BATCH};
+use super::tuning::{BINS, CHUNK, FILL_BATCH, MAX_BIN, SAMPLE_BATCH};
+use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Shared, dynamic_shared_mem};
 use crate::intrinsics::thread::{block_dim_x, no_unroll, sync_threads_or, thread_idx_x};
 use crate::intrinsics::warp::{FULL_MASK, lane_id};
@@ -23,7 +24,7 @@ pub const fn shared_bytes(threads: u32, [room, k]: [u32; 2], candidate_bytes: us
 /// The whole block calls each method with the same arguments.
 #[derive(Clone, Copy)]
 pub(super) struct Pool<E> {
-    block: Block,
+    pub block: Block,
     bins: Shared<[u32; BINS]>,
     pub candidates: Shared<E>,
     room: u32,
@@ -38,6 +39,26 @@ impl<E: Candidate> Pool<E> {
         Self { block, bins, candidates: bins.at(block_dim_x()).cast(), room }
     }
 
+    /// Takes all of a source that fits, and returns how many that is. Each thread goes on to read
+    /// only those that it has written.
+    #[inline(always)]
+    pub unsafe fn fill<K: Key>(self, source: Source<K, E>) -> u32 {
+        let (len, mut first) = (source.len as u32, thread());
+        while first < len {
+            no_unroll();
+            let place = |step: usize| first + step as u32 * block_dim_x();
+            let batch: [E; FILL_BATCH] =
+                source.read(unrolled::array(|step| place(step).min(len - 1).into()));
+            for step in 0..FILL_BATCH {
+                if place(step) < len {
+                    self.candidates.at(place(step)).write(batch[step]);
+                }
+            }
+            first = place(FILL_BATCH);
+        }
+        len
+    }
+
     /// Draws one candidate from each of so many equal strata, and returns the bound that they give.
     /// Each is the best of a chunk if the keys `are_chunked`.
     #[inline(always)]
@@ -50,7 +71,7 @@ impl<E: Candidate> Pool<E> {
         let edge = |number: u32| (source.len * u64::from(number)) >> samples.trailing_zeros();
         // A chunk must not reach into another stratum.
         let margin = if are_chunked { CHUNK as u64 - 1 } else { 0 };
-        let mut first = thread_idx_x();
+        let mut first = thread();
         while first < samples {
             no_unroll();
             let number = |step: usize| first + step as u32 * block_dim_x();
@@ -83,7 +104,7 @@ impl<E: Candidate> Pool<E> {
         held: u32,
     ) -> u32 {
         let counter = static_shared!(added: u32);
-        if thread_idx_x() == 0 {
+        if thread() == 0 {
             counter.write(held);
         }
         self.block.sync();
@@ -102,13 +123,13 @@ impl<E: Candidate> Pool<E> {
     #[inline(always)]
     pub unsafe fn keep_best(self, held: u32, k: u32) -> E {
         let (counter, warp) = (static_shared!(kept: u32), self.block.warp());
-        if thread_idx_x() == 0 {
+        if thread() == 0 {
             counter.write(0);
         }
         let (bound, mut first) = (self.bound_of_best(held, k), 0);
         while first < held {
             no_unroll();
-            let index = first + thread_idx_x();
+            let index = first + thread();
             let candidate = if index < held { self.candidates.at(index).read() } else { E::NONE };
             // No more places are handed out than have been read.
             self.block.sync();
@@ -127,7 +148,8 @@ impl<E: Candidate> Pool<E> {
     }
 
     /// Calls `put` with the rank of each of the best `k` of those that are `held`, by a counting sort
-    /// into bins. Returns false, having done nothing, if one of their bins is crowded.
+    /// into bins. Returns false, having done nothing, if one of their bins is crowded. A barrier must
+    /// come before the pool is used again.
     #[inline(always)]
     pub unsafe fn try_rank(self, held: u32, k: u32, put: impl Fn(u32, E)) -> bool {
         let (binning, counts, mut start) = self.count_in_bins(held, [E::FIRST, E::ANY]);
@@ -136,10 +158,10 @@ impl<E: Candidate> Pool<E> {
             (starts[bin], start) = (start, start + counts[bin]);
             is_crowded |= starts[bin] < k && counts[bin] > MAX_BIN;
             if starts[bin] < k && k <= start {
-                last.write([thread_idx_x() * BINS as u32 + bin as u32, start]);
+                last.write([thread() * BINS as u32 + bin as u32, start]);
             }
         }
-        self.bins.at(thread_idx_x()).write_vector(starts);
+        self.bins.at(thread()).write_vector(starts);
         if sync_threads_or(is_crowded) {
             return false;
         }
@@ -152,7 +174,7 @@ impl<E: Candidate> Pool<E> {
                 .write(candidate);
         });
         self.block.sync();
-        let mut place = thread_idx_x();
+        let mut place = thread();
         while place < len {
             no_unroll();
             // Each cursor has moved to the end of its bin, which is the start of the next.
@@ -167,7 +189,6 @@ impl<E: Candidate> Pool<E> {
             }
             place += block_dim_x();
         }
-        self.block.sync();
         true
     }
 
@@ -180,7 +201,7 @@ impl<E: Candidate> Pool<E> {
             let (binning, counts, mut before) = self.count_in_bins(held, extremes);
             for bin in 0..BINS {
                 if before < k && k <= before + counts[bin] {
-                    found.write([thread_idx_x() * BINS as u32 + bin as u32, before, counts[bin]]);
+                    found.write([thread() * BINS as u32 + bin as u32, before, counts[bin]]);
                 }
                 before += counts[bin];
             }
@@ -197,7 +218,7 @@ impl<E: Candidate> Pool<E> {
     /// and the sum of those before them.
     #[inline(always)]
     unsafe fn count_in_bins(self, held: u32, extremes: [E; 2]) -> (Binning<E>, [u32; BINS], u32) {
-        let (own_bins, mut own) = (self.bins.at(thread_idx_x()), [E::NONE, E::FIRST]);
+        let (own_bins, mut own) = (self.bins.at(thread()), [E::NONE, E::FIRST]);
         self.for_each(held, extremes, |it| own = [own[0].min(it), own[1].max(it)]);
         own_bins.write_vector([0; BINS]);
         let [least, greatest] = self.block.reduce::<Extremes<E>>(own);
@@ -216,7 +237,7 @@ impl<E: Candidate> Pool<E> {
     /// Visits this thread's share of the candidates from one extreme to the other, both included.
     #[inline(always)]
     unsafe fn for_each(self, held: u32, [least, greatest]: [E; 2], mut visit: impl FnMut(E)) {
-        let mut index = thread_idx_x();
+        let mut index = thread();
         while index < held {
             let candidate = self.candidates.at(index).read();
             if least <= candidate && candidate <= greatest {
@@ -225,6 +246,12 @@ impl<E: Candidate> Pool<E> {
             index += block_dim_x();
         }
     }
+}
+
+/// This thread's index. Each use takes it anew, or LLVM would keep all that follows from it, and spill.
+#[inline(always)]
+fn thread() -> u32 {
+    opaque(thread_idx_x())
 }
 
 /// Equal bins from the least of some candidates to the greatest.

@@ -38,6 +38,17 @@ impl<K: Key, E: Candidate> Source<K, E> {
         Self { kept, len, ..self }
     }
 
+    /// Starts moving the first tile of each warp into L2.
+    ///
+    /// # Safety
+    /// The keys may be read.
+    #[inline(always)]
+    pub unsafe fn prefetch(self, block: Block) {
+        if self.stride == 1 && self.kept.is_null() {
+            block.prefetch(self.keys, self.len, 0, block.warps() * TILE as u32);
+        }
+    }
+
     /// # Safety
     /// The `indices` are below the length.
     #[inline(always)]
@@ -85,7 +96,7 @@ impl<K: Key, E: Candidate> Source<K, E> {
         let mut start = range.start + u64::from(warp_id()) * TILE;
         while start < range.end {
             no_unroll();
-            let (first, mut rows) =
+            let (first, (mut rows, keys)) =
                 (start + u64::from(lane_id()), self.meeting(start..range.end, bound, step));
             start += step;
             if warp.ballot(rows != 0) == 0 {
@@ -96,24 +107,28 @@ impl<K: Key, E: Candidate> Source<K, E> {
             if reserved + scanned.total > room {
                 return;
             }
-            // They are few, and come from the cache again.
             let mut place = reserved + scanned.prefix;
             while rows != 0 {
                 no_unroll();
-                let [candidate] = self.read([first + u64::from(rows.trailing_zeros() * WARP_SIZE)]);
+                let row = rows.trailing_zeros();
+                let index = first + u64::from(row * WARP_SIZE);
+                let candidate = match keys {
+                    Some(keys) => E::new(unrolled::select(keys, row), index),
+                    None => self.read([index])[0],
+                };
                 put(place, candidate);
                 (place, rows) = (place + 1, rows & (rows - 1));
             }
         }
     }
 
-    /// A bit for each row of the tile at the start of `range` in which this lane's item meets `bound`.
-    /// It prefetches the tile that is so far `ahead`.
+    /// A bit for each row of the tile at the start of `range` in which this lane's item meets `bound`,
+    /// and its keys if the tile is a plain one and they fit the registers. It prefetches the tile that is so far `ahead`.
     ///
     /// # Safety
     /// The range is not empty, and lies within the length.
     #[inline(always)]
-    unsafe fn meeting(self, range: Range<u64>, bound: E, ahead: u64) -> u32 {
+    unsafe fn meeting(self, range: Range<u64>, bound: E, ahead: u64) -> (u32, Option<[K; ROWS]>) {
         let (first, offset) =
             (range.start + u64::from(lane_id()), |row: usize| row as u32 * WARP_SIZE);
         // Unless the bound's own item is in the tile, the key alone decides.
@@ -128,12 +143,15 @@ impl<K: Key, E: Candidate> Source<K, E> {
                 self.keys.at(range.start + ahead + next).prefetch();
             }
             let last = limit.minus(K::narrow(takes_no_ties.into()));
-            let rows =
-                (0..ROWS).fold(0, |rows, row| match numbers[row].encode(self.recoding) <= last {
-                    true => opaque(rows | 1 << row),
-                    false => rows,
-                });
-            return if takes_no_ties && limit == K::FIRST { 0 } else { rows };
+            let keys = unrolled::map(numbers, |number| number.encode(self.recoding));
+            let rows = (0..ROWS).fold(0, |rows, row| match keys[row] <= last {
+                true => opaque(rows | 1 << row),
+                false => rows,
+            });
+            return (
+                if takes_no_ties && limit == K::FIRST { 0 } else { rows },
+                Some(keys).filter(|_| K::BITS <= u32::BITS),
+            );
         }
 
         let (mut rows, mut row) = (0, 0);
@@ -148,6 +166,6 @@ impl<K: Key, E: Candidate> Source<K, E> {
             }
             row += opaque(LOOSE_BATCH as u32);
         }
-        rows
+        (rows, None)
     }
 }

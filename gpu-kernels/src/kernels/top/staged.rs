@@ -1,5 +1,6 @@
 //! The two launches by which the whole grid leaves few candidates of a very long line.
 
+use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
@@ -9,9 +10,7 @@ use super::candidate::Candidate;
 use super::pool::Pool;
 use super::sampling::{Sampling, root};
 use super::source::Source;
-use super::tuning::{
-    CANDIDATE_SHARE_BITS, CHUNK, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS, STAGED_BITS,
-};
+use super::tuning::{CANDIDATE_SHARE_BITS, CHUNK, FILTER_BLOCKS, FILTER_THREADS, MAX_THREADS};
 use crate::Block;
 use crate::intrinsics::memory::{Global, field};
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, no_unroll, thread_idx_x};
@@ -19,7 +18,7 @@ use crate::kernels::key::Key;
 use crate::kernels::lines::{Line, Lines};
 
 /// Counts stay within 32 bits, since each warp stops at the first that passes the room.
-const MAX_ROOM: u64 = 1 << 31;
+pub const MAX_KEPT: u64 = 1 << 31;
 
 /// What the launches tell each other of a line.
 #[repr(C, align(16))]
@@ -29,12 +28,31 @@ pub struct Head {
     bound: [u64; 2],
     /// How many have met it.
     count: u32,
-    padding: [u32; 3],
+    padding: u32,
+    /// That number, once it is known to suit a sort of them all.
+    pub confirmed: u64,
 }
 
 /// By how many bits there are fewer candidates than keys.
 pub const fn room_shift(key_bytes: usize, candidate_bytes: usize) -> u32 {
     CANDIDATE_SHARE_BITS + (candidate_bytes / key_bytes).ilog2()
+}
+
+/// How to sample a line that has `room` for candidates, and whether by chunks.
+#[inline(always)]
+pub fn sampling(
+    len: u64,
+    k: u32,
+    (room, most_samples): (u64, u32),
+    is_contiguous: bool,
+) -> Option<(Sampling, bool)> {
+    let wanted = (root(len as f32) as u32).min(most_samples);
+    let samples = [1 << wanted.max(1).ilog2(), most_samples];
+    // A chunk is that many times as likely to have one of the best, and may be as good as one key.
+    // Its stratum must hold one, however that is aligned.
+    let chunked = Sampling::new(len, k.saturating_mul(CHUNK as u32), room, samples)
+        .filter(|it| is_contiguous && u64::from(it.samples) * 2 * CHUNK as u64 <= len);
+    Some((chunked.or_else(|| Sampling::new(len, k, room, samples))?, chunked.is_some()))
 }
 
 /// The scratch of a line that the grid filters. Lines do not overlap, so their positions give it.
@@ -44,44 +62,69 @@ pub(super) struct Stage<E> {
     candidates: Global<E>,
     room: u32,
     /// And whether it is of chunks.
-    sampling: (Sampling, bool),
+    pub sampling: (Sampling, bool),
 }
 
 impl<E: Candidate> Stage<E> {
     /// That of `line`, if it is one of those.
     #[inline(always)]
     pub fn of<K>(params: &Params, line: Line) -> Option<Self> {
-        if line.len >> STAGED_BITS == 0 {
+        if line.len >> params.staged_bits == 0 {
             return None;
         }
         let shift = room_shift(size_of::<K>(), size_of::<E>());
-        let room = (line.len >> shift).min(MAX_ROOM);
-        let wanted = (root(line.len as f32) as u32).min(params.most_samples);
-        let samples = [1 << wanted.max(1).ilog2(), params.most_samples];
-        // A chunk is that many times as likely to have one of the best, and may be as good as one key.
-        let chunked = Sampling::new(line.len, params.k * CHUNK as u32, room, samples)
-            .filter(|_| params.lines.inner == 1);
-        let sampling = chunked.or_else(|| Sampling::new(line.len, params.k, room, samples))?;
+        let room = (line.len >> shift).min(params.most_kept);
+        let sampling =
+            sampling(line.len, params.k, (room, params.most_samples), params.lines.inner == 1)?;
         Some(Self {
-            head: params.heads.at(line.flat_start >> STAGED_BITS),
+            head: params.heads.at(line.flat_start >> params.staged_bits),
             candidates: params.candidates.cast().at(line.flat_start >> shift),
             room: room as u32,
-            sampling: (sampling, chunked.is_some()),
+            sampling,
         })
     }
 
-    /// The candidates in place of the `line`, unless they are too few or were too many.
+    #[inline(always)]
+    pub fn count(self) -> Global<u32> {
+        field!(self.head, Head, count)
+    }
+
+    #[inline(always)]
+    pub fn confirmed(self) -> Global<u64> {
+        field!(self.head, Head, confirmed)
+    }
+
+    /// How many candidates there are, unless they are too few or were too many.
     ///
     /// # Safety
     /// The filter has run.
     #[inline(always)]
+    pub unsafe fn kept(self, k: u32) -> Option<u32> {
+        Some(self.count().read()).filter(|count| (k..=self.room).contains(count))
+    }
+
+    /// Those candidates in place of the `line`, if they will do.
+    ///
+    /// # Safety
+    /// As for [`Self::kept`].
+    #[inline(always)]
     pub unsafe fn source<K: Key>(self, line: Source<K, E>, k: u32) -> Source<K, E> {
-        let count = field!(self.head, Head, count).read();
-        let (kept, len) = match (k..=self.room).contains(&count) {
-            true => (self.candidates, count.into()),
-            false => (Global::NULL, line.len),
+        let (kept, len) = match self.kept(k) {
+            Some(count) => (self.candidates, count.into()),
+            None => (Global::NULL, line.len),
         };
         line.with_kept(kept, len)
+    }
+
+    /// Adds the candidates of a range of the `line` that meet a bound.
+    ///
+    /// # Safety
+    /// As for [`Source::filter`].
+    #[inline(always)]
+    pub unsafe fn keep<K: Key>(self, block: Block, line: Source<K, E>, meeting: (Range<u64>, E)) {
+        let reserve = |count: u32| self.count().atomic().fetch_add(count, Relaxed);
+        let put = |place: u32, candidate: E| self.candidates.at(place.into()).write(candidate);
+        line.filter(block, meeting, (self.room, reserve), put);
     }
 }
 
@@ -93,7 +136,7 @@ impl<E: Candidate> Stage<E> {
 #[inline(always)]
 pub unsafe fn sample<K: Key, E: Candidate>(params: Params) {
     let block = Block::of_at_most::<MAX_THREADS, 1>();
-    let lines = Lines { long_class: STAGED_BITS.into(), ..params.lines };
+    let lines = Lines { long_class: params.staged_bits, ..params.lines };
     let (count, mut place) = (lines.long(block.warp()), u64::from(block_idx_x()));
     while place < count {
         no_unroll();
@@ -104,7 +147,7 @@ pub unsafe fn sample<K: Key, E: Candidate>(params: Params) {
             let bound = pool.sample(source, stage.sampling, params.seed + line.flat_start);
             if thread_idx_x() == 0 {
                 field!(stage.head, Head, bound).cast().write(bound);
-                field!(stage.head, Head, count).write(0);
+                stage.count().write(0);
             }
         }
         place += u64::from(grid_dim_x());
@@ -118,7 +161,7 @@ pub unsafe fn sample<K: Key, E: Candidate>(params: Params) {
 #[inline(always)]
 pub unsafe fn filter<K: Key, E: Candidate>(params: Params) {
     let block = Block::of::<FILTER_THREADS, FILTER_BLOCKS>();
-    let lines = Lines { long_class: STAGED_BITS.into(), ..params.lines };
+    let lines = Lines { long_class: params.staged_bits, ..params.lines };
     if lines.long(block.warp()) == 0 {
         return;
     }
@@ -133,11 +176,7 @@ pub unsafe fn filter<K: Key, E: Candidate>(params: Params) {
         let range = start.saturating_sub(line.flat_start)..line.len.min(end - line.flat_start);
         if let Some(stage) = Stage::<E>::of::<K>(&params, line) {
             let bound = field!(stage.head, Head, bound).cast::<E>().read();
-            let reserve =
-                |count: u32| field!(stage.head, Head, count).atomic().fetch_add(count, Relaxed);
-            let put = |place: u32, candidate: E| stage.candidates.at(place.into()).write(candidate);
-            let source = Source::<K, E>::of_line(&params, line);
-            source.filter(block, (range, bound), (stage.room, reserve), put);
+            stage.keep(block, Source::<K, E>::of_line(&params, line), (range, bound));
         }
         if item == end - 1 || line.flat_start + line.len >= end {
             return;

@@ -8,6 +8,10 @@ pub const LONG_CLASS: u32 = 11;
 pub const MIN_ITEMS_PER_RESULT: usize = 8;
 /// A line with at least this many bits in its length is filtered by the whole grid first.
 pub const STAGED_BITS: u32 = 18;
+/// The same for so few even lines that a block for each would leave the card idle.
+pub const FEW_STAGED_BITS: u32 = 17;
+/// The most such lines.
+pub const FEW_LINES: usize = 16;
 /// Candidates of such a line take at most one part in `1 << this` of the bytes of its keys.
 pub const CANDIDATE_SHARE_BITS: u32 = 3;
 
@@ -35,6 +39,8 @@ pub const BINS: usize = 4;
 pub const STATIC_SHARED_BYTES: usize = 1536;
 /// Keys that a thread draws at once.
 pub const SAMPLE_BATCH: usize = 2;
+/// Candidates that it copies at once.
+pub const FILL_BATCH: usize = 6;
 /// Keys that a thread filters at once.
 pub const ROWS: usize = 16;
 /// The same if they are not contiguous, or are candidates already.

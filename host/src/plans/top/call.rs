@@ -1,9 +1,15 @@
 //! What each route of a top-k is given.
 
+use bytemuck::Zeroable;
 use warpwise_kernels::__private::lines::Lines;
+use warpwise_kernels::__private::top::Params;
 use warpwise_kernels::__private::{Global, Indices};
 
+use crate::kernels::Element;
 use crate::plans::order::Order;
+
+/// Any number does. It is fixed so that a call takes the same time on every run.
+pub const SEED: u64 = 0x5eed;
 
 /// One call. Its memory is the stream's, and its outputs are apart from all else.
 #[derive(Clone, Copy)]
@@ -22,4 +28,20 @@ pub struct Call {
     /// The room of either.
     pub results: usize,
     pub order: Order,
+}
+
+impl Call {
+    /// Its own part of the arguments of the kernels for long lines.
+    pub fn params<K: Element>(&self) -> Params {
+        Params {
+            lines: self.lines,
+            keys: self.keys,
+            best: self.best,
+            indices: self.indices,
+            recoding: self.order.recoding::<K>(),
+            seed: SEED,
+            k: self.k as u32,
+            ..Params::zeroed()
+        }
+    }
 }

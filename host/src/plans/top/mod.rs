@@ -1,7 +1,9 @@
 //! Top-k: of a whole array, along an axis, and of segments.
 
 mod call;
+mod shapes;
 
+mod bulk;
 mod large;
 mod small;
 
@@ -11,7 +13,7 @@ mod plan;
 
 mod one_call;
 
+#[cfg(test)]
+pub use call::SEED;
 pub use one_call::{axis_top_k, segmented_top_k, top_k};
 pub use plan::{AxisTopK, SegmentedTopK, TopK};
-#[cfg(test)]
-pub use small::SEED;

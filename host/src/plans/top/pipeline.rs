@@ -4,6 +4,7 @@ use warpwise_kernels::__private::lines::Lines;
 use warpwise_kernels::__private::top::tuning::MAX_K;
 use warpwise_kernels::__private::{Global, Indices};
 
+use super::bulk::Bulk;
 use super::call::Call;
 use super::large::{BySort, ByThreshold};
 use super::small::Small;
@@ -24,7 +25,8 @@ pub type Outputs<'a, K, I> = (Option<Span<'a, K>>, Option<Span<'a, I>>);
 #[derive(Debug)]
 enum Route<K> {
     Small(Small<K>),
-    ByThreshold(Box<ByThreshold<K>>),
+    /// The first takes the calls that the second cannot.
+    OneLine(Box<(ByThreshold<K>, Option<Bulk<K>>)>),
     BySort(Box<BySort<K>>),
 }
 
@@ -43,11 +45,11 @@ impl<K: Element> Pipeline<K> {
         Error::check_limit("32-bit indices", len, I::MAX_LEN)?;
         check_k(k, len)?;
         let route = if Small::<K>::takes(device, len, k) {
-            Route::Small(Small::new(device, &mut regions, axis.items(), len))
+            Route::Small(Small::new(device, &mut regions, Rows::Even(axis)))
         } else if axis.lines() == 1 {
             let route;
             (route, regions) = ByThreshold::new(device, len, k, size_of::<I>())?;
-            Route::ByThreshold(route.into())
+            Route::OneLine((route, Bulk::new(device, &mut regions, len, k)?).into())
         } else {
             Route::BySort(
                 BySort::new(device, &mut regions, Rows::Even(axis), size_of::<I>())?.into(),
@@ -67,7 +69,7 @@ impl<K: Element> Pipeline<K> {
         // The results are such an array.
         Axis::rows(capacity.segments, k)?;
         let route = match k {
-            ..=MAX_K => Route::Small(Small::new(device, &mut regions, items, items)),
+            ..=MAX_K => Route::Small(Small::new(device, &mut regions, Rows::Segments(items))),
             _ => Route::BySort(
                 BySort::new(device, &mut regions, Rows::Segments(items), size_of::<I>())?.into(),
             ),
@@ -82,7 +84,10 @@ impl<K: Element> Pipeline<K> {
         self.list.as_ref().map_or(Ok(()), |list| list.load(device))?;
         match &self.route {
             Route::Small(route) => route.load(device),
-            Route::ByThreshold(route) => route.load(device),
+            Route::OneLine(routes) => {
+                routes.1.as_ref().map_or(Ok(()), |bulk| bulk.load(device))?;
+                routes.0.load(device)
+            }
             Route::BySort(route) => route.load(device),
         }
     }
@@ -161,7 +166,12 @@ impl<K: Element> Pipeline<K> {
             match &self.route {
                 _ if call.len == 0 || call.results == 0 => Ok(()),
                 Route::Small(route) => route.queue(workspace, call),
-                Route::ByThreshold(route) => route.queue(workspace, call),
+                Route::OneLine(routes) => match &**routes {
+                    (_, Some(bulk)) if bulk.takes(workspace.stream().device(), &call) => {
+                        bulk.queue(workspace, call)
+                    }
+                    (by_threshold, _) => by_threshold.queue(workspace, call),
+                },
                 Route::BySort(route) => route.queue(workspace, call),
             }
         }

@@ -28,7 +28,7 @@ fn classify_segments() {
 #[test]
 fn short_lines() {
     let survivors = survivors(code::<short_lines::entry::Sort<u32>>(), 1, |stream| {
-        for (shape, bits) in [([3, 3000], 0x0300_0003), ([100, 90], !0)] {
+        for (shape, bits) in [([3, 3000], 0x0300_0003), ([100, 90], !0), ([3, 3000], 0xffe0_0003)] {
             let mut keys = items(stream, 9000, |index| hash(index) & bits)?;
             AxisSortPairs::new(stream, Axis::new(&shape, 1)?)?.run_in_place(
                 &mut keys,
@@ -69,22 +69,50 @@ fn top_filter() {
     assert_eq!(survivors(code::<top::entry::Filter<u32, u64>>(), 1, top_k_by_the_grid), [""; 0]);
 }
 
+/// In some lines, one key leaves the rest to crowd a bin.
+fn crowded_lines(stream: &Stream) -> Result<Buffer<u32>> {
+    items(stream, 35_000, |index| match index {
+        14_000.. => hash(index),
+        _ => u32::from(index % 7000 < 6999) << 30,
+    })
+}
+
 #[test]
 fn top_pick() {
     let survivors = survivors(code::<top::entry::Pick<u32, u64>>(), 1, |stream| {
-        // Blocks go on from line to line, and in some lines one key leaves the rest to crowd a bin.
-        let keys = items(stream, 35_000, |index| match index {
-            14_000.. => hash(index),
-            _ => u32::from(index % 7000 > 0) << 30,
-        })?;
-        SegmentedTopK::<_, u32>::new(stream, keys.len(), 5, 300)?.values(
-            &keys,
-            &items(stream, 6, |line| line * 7000)?,
-            &mut scrambled(stream, 1500)?,
-            Order::Ascending,
-        )?;
+        top_k(stream, &crowded_lines(stream)?.to_vec()?[..7000], 300)?;
         top_k(stream, &misleading(20_000, 1024, false, true), 200)
     });
+    assert_eq!(survivors, [""; 0]);
+}
+
+#[test]
+fn top_pick_segments() {
+    let survivors = survivors(code::<top::entry::PickSegments<u32, u64>>(), 1, |stream| {
+        let pick = |keys: Buffer<u32>, lines: u32, k: u32| {
+            SegmentedTopK::<_, u32>::new(stream, keys.len(), lines as usize, k as usize)?.values(
+                &keys,
+                &items(stream, lines + 1, |line| line * keys.len() as u32 / lines)?,
+                &mut scrambled(stream, lines * k)?,
+                Order::Ascending,
+            )
+        };
+        // Blocks go on from line to line.
+        pick(crowded_lines(stream)?, 5, 300)?;
+        pick(Buffer::from_slice(stream, &misleading(20_000, 512, false, true))?, 1, 200)
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+#[test]
+fn top_confirm() {
+    let survivors = survivors_of(
+        BARRIERS,
+        code::<top::entry::Confirm<u32>>(),
+        (1, |stream| {
+            top_k(stream, &misleading(1 << top::tuning::STAGED_BITS, 4096, false, true), 5000)
+        }),
+    );
     assert_eq!(survivors, [""; 0]);
 }
 
@@ -104,7 +132,7 @@ const CHAINS: [[usize; 3]; 3] = [[1, 6000, 3], [1, 300, 60], [20, 300, 3]];
 fn axis_scan() {
     let survivors = survivors(code::<axis::entry::Scan<SumU32, Unchanged>>(), 4, |stream| {
         // These end with the last child of a node, and after it.
-        CHAINS.iter().chain(&[[1, 1050, 64], [1, 1200, 64]]).try_for_each(|shape| {
+        CHAINS.iter().chain(&[[1, 2100, 32], [1, 2400, 32]]).try_for_each(|shape| {
             let axis = Axis::new(shape, 1)?;
             AxisScan::new(stream, Sum, axis)?
                 .inclusive_in_place(&mut scrambled(stream, axis.items() as u32)?)
@@ -115,6 +143,9 @@ fn axis_scan() {
     assert_eq!((survivors.len(), others), (3, vec![]));
 }
 
+/// Long lines that go on from tile to tile, and short ones that go on from run to run.
+const REDUCED: [[usize; 3]; 2] = [[1, 600, 64], [80, 70, 3]];
+
 /// Their orderings are those of the scan.
 #[test]
 fn the_barriers_of_reductions_along_an_axis() {
@@ -122,9 +153,9 @@ fn the_barriers_of_reductions_along_an_axis() {
         BARRIERS,
         code::<axis::entry::Reduce<SumU32, Unchanged>>(),
         (4, |stream| {
-            CHAINS.iter().try_for_each(|shape| {
+            REDUCED.iter().try_for_each(|shape| {
                 AxisReduce::new(stream, Sum, Axis::new(shape, 1)?)?.run(
-                    &scrambled(stream, 18_000)?,
+                    &scrambled(stream, shape.iter().product::<usize>() as u32)?,
                     &mut scrambled(stream, (shape[0] * shape[2]) as u32)?,
                 )
             })
@@ -134,9 +165,9 @@ fn the_barriers_of_reductions_along_an_axis() {
         BARRIERS,
         code::<axis::entry::Best<u32>>(),
         (4, |stream| {
-            CHAINS.iter().try_for_each(|shape| {
+            REDUCED.iter().try_for_each(|shape| {
                 ArgReduce::new(stream, Axis::new(shape, 1)?)?.argmax(
-                    &scrambled(stream, 18_000)?,
+                    &scrambled(stream, shape.iter().product::<usize>() as u32)?,
                     &mut scrambled(stream, (shape[0] * shape[2]) as u32)?,
                 )
             })
