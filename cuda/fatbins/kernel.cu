@@ -4,4 +4,6 @@
 //   plain         -no-compress -gencode arch=compute_120,code=compute_120 -gencode arch=compute_100,code=compute_100
 //   machine_code  -gencode arch=compute_80,code=sm_80
 //   nvcc12        -arch=sm_75, of nvcc 12.6
+// The cubin is `nvcc -cubin -lineinfo -arch=sm_90 kernel.cu`.
+#line 1 "/kernel.cu"
 extern "C" __global__ void one(int *to) { *to = 1; }

@@ -7,11 +7,10 @@ use std::io::Read;
 use bytemuck::{Pod, Zeroable};
 use warpwise_emulator::limits::PTX_BYTES;
 
+use crate::cubin;
 use crate::fault::{Fault, Stop};
 
 pub const MAGIC: u32 = 0xba55_ed50;
-/// A cubin starts with this.
-pub const ELF_MAGIC: u32 = u32::from_le_bytes(*b"\x7fELF");
 /// The architecture that the emulator stands for.
 const ARCHITECTURE: u32 = 90;
 const KIND_PTX: u16 = 1;
@@ -59,6 +58,8 @@ pub enum Error {
         "has no PTX; build it with `-arch=sm_90`, or add `-gencode arch=compute_90,code=compute_90`"
     )]
     NoPtx,
+    #[error("is a cubin with no PTX in it; load PTX instead, or compile it with line information")]
+    MachineCode,
     #[error("has a malformed fat binary, {0}; build it again with nvcc 12 or 13")]
     Malformed(&'static str),
     #[error("has more than {PTX_BYTES} bytes of PTX in one file; split that file")]
@@ -69,7 +70,7 @@ impl Error {
     /// `subject` is whose code it is.
     pub fn of(self, subject: &str) -> Fault {
         let kind = match self {
-            Self::NoPtx => "unsupported",
+            Self::NoPtx | Self::MachineCode => "unsupported",
             Self::Malformed(_) => "input",
             Self::TooLarge => "limit",
         };
@@ -81,7 +82,7 @@ impl Error {
 pub fn ptx_of_any(bytes: &[u8]) -> Result<String, Error> {
     match front(bytes) {
         Ok(MAGIC) => ptx(bytes),
-        Ok(ELF_MAGIC) => Err(Error::NoPtx),
+        Ok(cubin::MAGIC) => cubin::ptx(bytes).ok_or(Error::MachineCode),
         _ => Ok(text(bytes)),
     }
 }
@@ -187,7 +188,7 @@ mod tests {
             }
             outcomes[match ptx(&bytes) {
                 Ok(_) => 0,
-                Err(Error::NoPtx) => 1,
+                Err(Error::NoPtx | Error::MachineCode) => 1,
                 Err(Error::Malformed(_)) => 2,
                 Err(Error::TooLarge) => 3,
             }] += 1;

@@ -7,9 +7,10 @@
 #![cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
 #![doc(hidden)]
 
-// Layers, lowest first: `wire`, `status`, `fault`, `fatbin`, `libraries`, `peer`, `report`, `order`,
-// `device`, `api`, `session`.
+// Layers, lowest first: `wire`, `status`, `fault`, `cubin`, `fatbin`, `libraries`, `peer`, `report`,
+// `order`, `device`, `api`, `session`.
 mod api;
+mod cubin;
 mod device;
 mod fatbin;
 mod fault;

@@ -1,9 +1,10 @@
 //! The stand-in libraries, and NVIDIA's own.
 
 use std::collections::HashSet;
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -37,8 +38,27 @@ const CLOSED: [(&str, &str); 12] = [
     ("libnvjpeg", "nvJPEG"),
 ];
 
+/// Where the stand-ins are.
+pub struct Folder {
+    /// A path that the loader's lists can hold.
+    pub path: PathBuf,
+    _open: File,
+}
+
+impl Folder {
+    pub fn install(cache: &Path) -> io::Result<Self> {
+        let folder = install(cache)?;
+        let open = File::open(&folder)?;
+        let path = match folder.to_string_lossy().contains([' ', ':', ';', ',', '$']) {
+            true => format!("/proc/{}/fd/{}", std::process::id(), open.as_raw_fd()).into(),
+            false => folder,
+        };
+        Ok(Self { path, _open: open })
+    }
+}
+
 /// Makes sure that they are in a folder of `cache`, and returns that.
-pub fn install(cache: &Path) -> io::Result<PathBuf> {
+fn install(cache: &Path) -> io::Result<PathBuf> {
     let mut hasher = DefaultHasher::new();
     STAND_INS.hash(&mut hasher);
     let folder = std::path::absolute(cache.join(format!("cuda-{:016x}", hasher.finish())))?;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command};
 use std::sync::{Arc, Weak};
 use std::time::UNIX_EPOCH;
@@ -19,7 +19,7 @@ use crate::api::state::Process;
 use crate::device::gpu::Gpu;
 use crate::device::modules::{Modules, Selection};
 use crate::fault::Stop;
-use crate::libraries;
+use crate::libraries::{self, Folder};
 use crate::peer::arena::Arena;
 use crate::peer::link::Link;
 use crate::peer::memory::Memory;
@@ -34,7 +34,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Session {
     server: Arc<Server>,
     socket: String,
-    libraries: PathBuf,
+    libraries: Folder,
 }
 
 struct Server {
@@ -52,7 +52,7 @@ impl Session {
         cache: &Path,
         listener: impl Fn(Event<'_>) + Send + Sync + 'static,
     ) -> io::Result<Self> {
-        let libraries = libraries::install(cache)?;
+        let libraries = Folder::install(cache)?;
         let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         // An abstract socket leaves no file behind.
         let socket = format!("warpwise-{}-{now}", process::id());
@@ -73,16 +73,17 @@ impl Session {
 
     /// The folder of the stand-in libraries.
     pub fn libraries(&self) -> &Path {
-        &self.libraries
+        &self.libraries.path
     }
 
     /// Makes a command, and all that it starts, call this session in place of a GPU.
     pub fn prepare(&self, command: &mut Command) {
         // Once they are loaded, no search path of the program's can find NVIDIA's by these names.
-        let names = libraries::STAND_INS.map(|(name, _)| name).join(":");
+        let files =
+            libraries::STAND_INS.map(|(name, _)| self.libraries().join(name).into_os_string());
         for (variable, first) in [
-            ("LD_LIBRARY_PATH", self.libraries.clone().into_os_string()),
-            ("LD_PRELOAD", names.into()),
+            ("LD_LIBRARY_PATH", self.libraries().into()),
+            ("LD_PRELOAD", files.join(":".as_ref())),
             ("ASAN_OPTIONS", "verify_asan_link_order=0".into()),
         ] {
             let rest = env::var_os(variable).filter(|rest| !rest.is_empty());

@@ -85,6 +85,10 @@ pub struct Program {
 }
 
 impl Program {
+    pub fn prints(&self) -> bool {
+        self.callees.values().any(|callee| matches!(callee, Callee::Printf))
+    }
+
     pub fn uses_heap(&self) -> bool {
         self.callees.values().any(|callee| matches!(callee, Callee::Malloc | Callee::Free))
     }

@@ -10,7 +10,8 @@ pub fn warpwise() -> Command {
         std::env::var_os("WARPWISE_BIN").map(PathBuf::from).unwrap_or_else(|| {
             let build = Command::new(env!("CARGO"))
                 // With the tests, its dependencies are those that are built already.
-                .args(["build", "--workspace", "--bin=warpwise", "--tests"])
+                .args(["build", "--workspace", "--bin=warpwise"])
+                .arg(if cfg!(debug_assertions) { "--tests" } else { "--release" })
                 .arg("--message-format=json")
                 .output()
                 .unwrap();

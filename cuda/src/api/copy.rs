@@ -14,7 +14,8 @@ use crate::device::work::Work;
 use crate::fault::Result;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
-    if !["cudaMem", "cuMem", "cudaGetSymbol"].iter().any(|it| name.starts_with(it)) {
+    if !["cudaMem", "cuMem", "cudaGetSymbol", "cuStreamWrite"].iter().any(|it| name.starts_with(it))
+    {
         return None;
     }
     let plain = name.replace("Async", "");
@@ -45,6 +46,12 @@ pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
         "cuMemsetD2D16" => (shapes::set(call, 2, words.take()), 5),
         "cuMemsetD2D32" => (shapes::set(call, 4, words.take()), 5),
         "cudaMemset3D" => (shapes::volume_set(call, words), 1),
+        "cuStreamWriteValue32" | "cuStreamWriteValue64" => {
+            let ((stream, to, value), size) =
+                (words.take(), if name.contains("32") { 4 } else { 8 });
+            let transfer = shapes::flat_set(call, size, (to, value, 1));
+            return Some(transfer.and_then(|transfer| issue(call, transfer, Some(stream))));
+        }
         "cudaGetSymbolAddress" | "cudaGetSymbolSize" => {
             let (out, shadow) = words.take();
             return Some(shapes::symbol(call, shadow).and_then(|it| {

@@ -6,9 +6,9 @@ use super::call::{Answer, Call};
 use super::words::Words;
 use crate::device::gpu::Gpu;
 use crate::device::handle;
-use crate::device::modules::read_ptx;
 use crate::fatbin;
 use crate::fault::{Fault, Result};
+use crate::peer::code::read_ptx;
 use crate::peer::memory::Pointer;
 use crate::status::Status;
 

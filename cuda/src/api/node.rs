@@ -13,11 +13,12 @@ use super::launch::{self, CLUSTER, COOPERATIVE};
 use super::words::Words;
 use super::{copy, memory, shapes};
 use crate::device::graph::Action;
-use crate::device::transfer::Transfer;
+use crate::device::transfer::{Source, Transfer};
 use crate::device::work::{Callback, KernelWork, Work};
 use crate::fault::{Fault, Result, valid};
 use crate::peer::memory::Pointer;
 use crate::status::Status;
+use crate::wire;
 
 /// The types by `cudaGraphNodeType`, as the calls name them.
 const TYPES: [&str; 12] = [
@@ -58,6 +59,7 @@ pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
         return match (kind, form) {
             ("Kernel", "GetParams") => Some(kernel_parameters(call, words.take())),
             ("Kernel", "SetAttribute") => Some(set_kernel_attribute(call, words.take())),
+            (_, "GetParams" | "GetEvent") => parameters(call, kind, words.take()),
             _ => None,
         };
     };
@@ -162,12 +164,39 @@ fn kernel_of<'c>(call: &'c mut Call<'_>, node: u64) -> Result<&'c mut KernelWork
 fn kernel_parameters(call: &mut Call<'_>, (node, out): (u64, Pointer<u64>)) -> Result {
     let KernelWork { function, launch, arguments, .. } = kernel_of(call, node)?.clone();
     // Each call gets copies of its own, since programs change them before they set them.
-    let mut keep = |bytes: &[u8]| call.link.ask(crate::wire::Action::Keep, &[], bytes);
+    let mut keep = |bytes: &[u8]| call.link.ask(wire::Action::Keep, &[], bytes);
     let pointers = arguments.iter().map(|bytes| keep(bytes)).collect::<Result<Vec<_>>>()?;
     let pointers = keep(bytemuck::cast_slice(&pointers))?;
     call.put(out, function)?;
     call.put(out.field(8), [launch.grid, launch.block])?;
     call.put(out.field(32), [launch.shared_bytes as u64, pointers, 0])
+}
+
+/// Of the nodes whose parameters are a few words.
+fn parameters(call: &mut Call<'_>, kind: &str, (node, out): (u64, Pointer<u64>)) -> Answer {
+    let action = call.graphs.node(None, node).map(|node| node.action.clone());
+    let words = match (kind, action) {
+        ("Memcpy" | "MemAlloc", _) => return None,
+        (
+            "Memset",
+            Ok(Action::Work(Work::Transfer(Transfer { to, from: Source::Item(item), extent }))),
+        ) => {
+            let ([width, height, _], size) = (extent.map(|it| it as u64), item.len() as u64);
+            vec![
+                to.address,
+                to.pitches[0] as u64,
+                size << 32 | wire::word(&item),
+                width / size,
+                height,
+            ]
+        }
+        ("Host", Ok(Action::Work(Work::Callback(it)))) => vec![it.function, it.data],
+        ("MemFree", Ok(Action::Work(Work::Free(word))))
+        | ("EventRecord", Ok(Action::Record(word)))
+        | ("EventWait", Ok(Action::Wait(word))) => vec![word],
+        _ => return Some(Err(Status::INVALID_VALUE.into())),
+    };
+    Some(call.host.put_all(out, &words))
 }
 
 fn set_kernel_attribute(

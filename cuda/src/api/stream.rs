@@ -39,6 +39,9 @@ pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
                 stream.attributes.get(&flags).cloned().unwrap_or(vec![0; ATTRIBUTE_BYTES])
             })
             .and_then(|value| call.host.write(data, &value)),
+        "StreamCopyAttributes" => find(call, words.skip(1).take())
+            .map(|from| from.attributes.clone())
+            .and_then(|all| find(call, handle).map(|to| to.attributes = all)),
         "LaunchHostFunc" => call_back(call, handle, Callback { function, data, stream: None }),
         "StreamAddCallback" => {
             call_back(call, handle, Callback { function, data, stream: Some(handle) })

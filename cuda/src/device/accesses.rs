@@ -88,11 +88,14 @@ impl Gpu {
                 let early = allocation.allocated.clone().filter(|deed| !all.has(deed.stamp));
                 let (address, access) = (allocation.range.start, &records[0].access);
                 match (allocation.freed.clone(), early) {
-                    (Some(freed), _) => self.report_unordered(access, address, &freed, true),
+                    // Of other memory that is freed, the emulator reports the use.
+                    (Some(freed), _) if self.memory.kept.contains(&address) => {
+                        self.report_unordered(access, address, &freed, true)
+                    }
                     (None, Some(allocated)) => {
                         self.report_unordered(access, address, &allocated, false)
                     }
-                    (None, None) => {}
+                    _ => {}
                 }
             } else if !allocation.kind.is_device_only() {
                 let is_flag = |usage| matches!(usage, Usage::AtomicRead | Usage::AtomicWrite);

@@ -97,7 +97,7 @@ pub struct Allocations {
     /// The starts of those that are registered.
     pub registered: Vec<u64>,
     /// The starts of those that are freed, and kept for a graph.
-    kept: Vec<u64>,
+    pub kept: Vec<u64>,
     /// Of pooled memory that is live, and the most that there has been.
     pub pooled_bytes: usize,
     pub most_pooled_bytes: usize,

@@ -9,15 +9,11 @@ use warpwise_emulator::{self as emulator, Kernel, Module};
 
 use super::allocations::{Allocation, Allocations, Kind, Owner};
 use super::{handle, properties};
-use crate::fatbin;
 use crate::fault::{Fault, Result};
+use crate::peer::code::read_ptx;
 use crate::peer::memory::{Memory, Pointer};
 use crate::report::finding::brief;
 use crate::status::Status;
-
-const WRAPPER_MAGIC: u32 = 0x4662_43b1;
-/// The version of a wrapper that the device linker has made.
-const LINKED: u32 = 2;
 
 /// Which kernels are checked. A pattern is any part of a kernel's name.
 #[derive(Clone, Debug, Default)]
@@ -84,27 +80,6 @@ pub struct Modules {
     pub variables: FxHashMap<u64, (u64, String)>,
     selection: Selection,
     loaded: usize,
-}
-
-/// The PTX of what a program loads: text, a fat binary, or its wrapper.
-pub fn read_ptx(host: &Memory, address: u64, subject: &str) -> Result<String> {
-    let refuse = |error: fatbin::Error| error.of(subject);
-    let cut_short = |_| refuse(fatbin::Error::Malformed("which is cut short"));
-    let start = Pointer::<u32>::new(address);
-    let address = match host.get(start)? {
-        WRAPPER_MAGIC if host.get(start.field::<u32>(4))? == LINKED => {
-            return Err(Fault::unsupported(format!(
-                "{subject} is relocatable device code; build it without `-rdc=true` and `-dc`"
-            )));
-        }
-        WRAPPER_MAGIC => host.get(start.field(8))?,
-        fatbin::MAGIC => address,
-        fatbin::ELF_MAGIC => return Err(refuse(fatbin::Error::NoPtx)),
-        _ => return host.text(address),
-    };
-    let header: fatbin::Header = host.get(Pointer::new(address)).map_err(cut_short)?;
-    let bytes = host.bytes(address, header.total_bytes() as usize).map_err(cut_short)?;
-    fatbin::ptx(&bytes).map_err(refuse)
 }
 
 impl Modules {

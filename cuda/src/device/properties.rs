@@ -56,7 +56,7 @@ pub fn attribute(number: u32) -> Option<i32> {
         91 | 95 | 99 | 115 => 1,
         // Clusters, one memory domain, tensor maps
         120 | 126 | 127 => 1,
-        1..=LAST_ATTRIBUTE => 0,
+        _ if (1..=LAST_ATTRIBUTE).contains(&number) => 0,
         _ => return None,
     };
     Some(value as i32)

@@ -1,11 +1,11 @@
 //! Running tasks, each as soon as those that it comes after are done.
 
-use warpwise_emulator::__private::Usage;
+use warpwise_emulator::__private::{UNINIT, Usage};
 
 use super::accesses::add_rows;
 use super::allocations::is_device_address;
 use super::gpu::Gpu;
-use super::transfer::Transfer;
+use super::transfer::{Place, Transfer};
 use super::work::{Callback, Pending, Work};
 use crate::fault::{Fault, Result};
 use crate::order::clock::Stamp;
@@ -13,6 +13,9 @@ use crate::order::history::Pages;
 use crate::peer::symbols::Origin;
 use crate::report::finding::Actor;
 use crate::status::Status;
+
+/// So many unwritten bytes in a row are not the gap in a struct.
+const MORE_THAN_PADDING: usize = 16;
 
 impl Gpu {
     /// Runs all that can run here, which callbacks cannot. A kernel that is stuck is tried again
@@ -124,6 +127,22 @@ impl Gpu {
             }
         }
         self.judge(pending, pages);
+        self.remark_on_download(&task.actor.name, transfer);
         Ok(())
+    }
+
+    /// It is no mistake unless the host uses them, which is not seen.
+    fn remark_on_download(&mut self, call: &str, transfer: &Transfer) {
+        let is_to_host = self.memory.at(transfer.to.address).is_none_or(|it| it.kind.is_on_host());
+        let on_device = |from: &Place| is_to_host && is_device_address(from.address);
+        let Some(from) = transfer.source().filter(on_device) else { return };
+        let rows = from.rows(transfer.extent);
+        let mut runs = rows.flat_map(|(at, len)| self.memory.emulator.unwritten(at, len)).flatten();
+        if runs.any(|run| run.len() >= MORE_THAN_PADDING) {
+            let what = self.describe_allocation(from.address);
+            self.log.remark(format!(
+                "`{call}` gives the host unwritten parts of {what}, which read as {UNINIT:#x}"
+            ));
+        }
     }
 }

@@ -11,6 +11,9 @@ use crate::fault::Result;
 use crate::peer::memory::Memory;
 use crate::status::Status;
 
+/// A long row moves in pieces of this size, which stay in the cache.
+const PIECE_BYTES: usize = 1 << 18;
+
 /// Bytes along a row, rows, and layers.
 pub type Extent = [usize; 3];
 
@@ -137,6 +140,25 @@ impl Mover {
 
     /// Returns whether the device's bytes have changed.
     pub fn perform(
+        &mut self,
+        memory: &mut Allocations,
+        host: &Memory,
+        transfer: &Transfer,
+    ) -> Result<bool> {
+        let (Source::At(_) | Source::Item(_), [len, 1, 1]) = (&transfer.from, transfer.extent)
+        else {
+            return self.move_whole(memory, host, transfer);
+        };
+        (0..len).step_by(PIECE_BYTES).try_fold(false, |has_changed, start| {
+            let skip = |place: Place| Place::flat(place.address + start as u64);
+            let from = transfer.source().map_or(transfer.from.clone(), |it| Source::At(skip(it)));
+            let extent = [PIECE_BYTES.min(len - start), 1, 1];
+            let piece = Transfer { to: skip(transfer.to), from, extent };
+            Ok(self.move_whole(memory, host, &piece)? || has_changed)
+        })
+    }
+
+    fn move_whole(
         &mut self,
         memory: &mut Allocations,
         host: &Memory,

@@ -134,9 +134,10 @@ impl Actor {
     pub(crate) const HOST: &str = "the host";
 }
 
-/// Leaves out template arguments that would fill the screen, as Thrust's do.
+/// Leaves out template arguments that would fill the screen, as Thrust's do, and Numba's tags.
 pub fn brief(name: &str) -> String {
     const MOST_CHARACTERS: usize = 100;
+    let name = name.split("[abi:").next().unwrap_or(name);
     match name.split_once('<') {
         Some((plain, _)) if name.len() > MOST_CHARACTERS => format!("{plain}<...>"),
         _ => name.to_owned(),

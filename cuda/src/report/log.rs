@@ -17,7 +17,7 @@ const MOST_REMARKS: usize = 20;
 pub enum Event<'a> {
     /// A mistake has been made for the first time, or a kernel has trapped or run away.
     Found(&'a Finding),
-    /// CUDA refused something, which the program may have overlooked.
+    /// Something that the program may have overlooked, such as a call that CUDA refuses.
     Remark(&'a str),
     /// A launch starts.
     Started(&'a Actor),

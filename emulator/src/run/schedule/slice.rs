@@ -29,7 +29,7 @@ pub fn run(step: &mut Step<'_, '_>) -> Result<bool> {
         1 << SLICE_BITS
     };
     let mut budget = random.random_range(1..=longest);
-    if random.random_ratio(1, DETOUR_ODDS) {
+    if random.random_ratio(1, DETOUR_ODDS) && step.machine.has_detours {
         budget = take_detour(step, budget)?;
     }
     while budget > 0 {

@@ -43,6 +43,8 @@ pub struct Machine<'a> {
     pub journal: Option<Journal>,
     /// Whether this is that second run.
     pub is_replay: bool,
+    /// Whether lanes may run ahead of their warp. A program expects them to print in order.
+    pub has_detours: bool,
     resident_bytes: usize,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Machine<'a> {
     ) -> Result<Self> {
         Ok(Self {
             journal: (device.config.checks && !kernel.program.uses_heap()).then(Journal::default),
+            has_detours: !(device.is_hosted && kernel.program.prints()),
             device,
             kernel,
             program: &kernel.program,

@@ -128,6 +128,57 @@ void unwritten_managed_counter() {
   count<<<1, N>>>(counter);
 }
 
+struct Padded {
+  char tag;
+  double weight;
+  int count;
+};
+__global__ void make(Padded *to, bool counts) {
+  to[threadIdx.x].tag = 1, to[threadIdx.x].weight = 2;
+  if (counts) to[threadIdx.x].count = 3;
+}
+__global__ void reverse(Padded *to, const Padded *from) {
+  __shared__ Padded tile[N];
+  tile[threadIdx.x] = from[threadIdx.x];
+  __syncthreads();
+  to[threadIdx.x] = tile[N - 1 - threadIdx.x];
+}
+__global__ void weigh(int *to, const Padded *from) { to[threadIdx.x] = from[threadIdx.x].count * from[threadIdx.x].tag * 2; }
+
+// Copying the padding is no mistake.
+void unwritten_field() {
+  Padded *a;
+  OK(cudaMalloc(&a, 2 * N * sizeof(Padded)));
+  make<<<1, N>>>(a, fixed);
+  if (fixed) reverse<<<1, N>>>(a + N, a);
+  weigh<<<1, N>>>(zeros(), a);
+}
+
+__global__ void mirror(int *to, const int *from) { to[threadIdx.x] = from[N - 1 - threadIdx.x]; }
+
+// Nor is a last item taken for padding.
+void unwritten_last_item() {
+  int *a;
+  OK(cudaMalloc(&a, BYTES));
+  fill<<<1, N - !fixed>>>(a, 0);
+  mirror<<<1, N>>>(zeros(), a);
+}
+
+__global__ void grow(int **cells) { *(cells[threadIdx.x] = new int) = threadIdx.x; }
+__global__ void harvest(int *to, int **cells, bool reads_first) {
+  if (!reads_first) delete cells[threadIdx.x];
+  to[threadIdx.x] = *static_cast<volatile int *>(cells[threadIdx.x]);
+  if (reads_first) delete cells[threadIdx.x];
+}
+
+void heap_after_delete() {
+  int *a = zeros(), **cells;
+  OK(cudaMalloc(&cells, N * sizeof(int *)));
+  grow<<<1, N>>>(cells);
+  harvest<<<1, N>>>(a, cells, fixed);
+  EXPECT(item(a, 9) == 9 || !fixed);
+}
+
 template <int STEP> __global__ void shift(int *a) { a[threadIdx.x + (STEP > 0)] = 0; }
 
 // Two instances of a template, each launched twice.
@@ -142,6 +193,7 @@ int main(int argc, char **argv) {
     CASE(freed_in_another_stream), CASE(used_before_its_allocation), CASE(graph_outlives_its_buffer),
     CASE(copy_past_the_end), CASE(set_past_the_end), CASE(symbol_past_the_end), CASE(kernel_past_managed_end),
     CASE(kernel_given_host_pointer), CASE(unwritten_through_device_copy), CASE(unwritten_through_pageable),
-    CASE(unwritten_through_pinned), CASE(unwritten_managed_counter), CASE(one_line_in_many_launches),
+    CASE(unwritten_through_pinned), CASE(unwritten_managed_counter), CASE(unwritten_field),
+    CASE(unwritten_last_item), CASE(heap_after_delete), CASE(one_line_in_many_launches),
   });
 }

@@ -7,7 +7,7 @@
 
 #include "common.cuh"
 
-__global__ void greet(int number) { printf("kernel %d\n", number); }
+__global__ void greet(int number) { printf("kernel %d\n", number + threadIdx.x); }
 
 // It echoes a line, and exits with a code of its own.
 void prints() {
@@ -19,6 +19,10 @@ void prints() {
   std::printf("waited\n");
   greet<<<1, 1>>>(2);
   std::exit(7);
+}
+
+void prints_by_lane() {
+  for (int i = 0; i < 40; ++i) greet<<<1, 4>>>(0);
 }
 
 void no_launch() { zeros(); }
@@ -103,7 +107,8 @@ void fork_and_reset() {
 
 int main(int argc, char **argv) {
   return run_case(argc, argv, {
-    CASE(prints), CASE(no_launch), CASE(assertion), CASE(crash), CASE(sleeps), CASE(deadlock), CASE(lacking_call),
-    CASE(texture_object), CASE(lacking_instruction), CASE(three_kernels), CASE(fork_and_reset),
+    CASE(prints), CASE(prints_by_lane), CASE(no_launch), CASE(assertion), CASE(crash), CASE(sleeps), CASE(deadlock),
+    CASE(lacking_call), CASE(texture_object), CASE(lacking_instruction), CASE(three_kernels),
+    CASE(fork_and_reset),
   });
 }

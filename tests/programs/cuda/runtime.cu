@@ -99,6 +99,21 @@ void pitched() {
   EXPECT(!std::memcmp(back, host[0][4], 7));
 }
 
+void long_copies() {
+  std::vector<int> up(300001), down(up.size());
+  for (size_t i = 0; i < up.size(); ++i) up[i] = i;
+  size_t bytes = up.size() * sizeof(int), set = 100000;
+  int *a, *b;
+  OK(cudaMalloc(&a, bytes));
+  OK(cudaMalloc(&b, bytes));
+  OK(cudaMemcpy(a, up.data(), bytes, cudaMemcpyHostToDevice));
+  OK(cudaMemset(a, 0, set * sizeof(int)));
+  OK(cudaMemcpy(b, a, bytes, cudaMemcpyDeviceToDevice));
+  OK(cudaMemcpy(down.data(), b, bytes, cudaMemcpyDeviceToHost));
+  std::memset(up.data(), 0, set * sizeof(int));
+  EXPECT(up == down);
+}
+
 struct Link {
   Link *next;
   int value;
@@ -233,6 +248,17 @@ void host_releases_a_kernel() {
   EXPECT(item(a, 0) == 6);
 }
 
+__global__ void dawdle(int *out) {
+  for (long long start = clock64(); clock64() - start < 2000000000;) {}
+  *out = 1;
+}
+
+void kernel_waits_a_second() {
+  int *a = zeros();
+  dawdle<<<1, 1>>>(a);
+  EXPECT(item(a, 0) == 1);
+}
+
 void threads() {
   std::vector<std::thread> threads;
   for (int t = 0; t < 8; ++t)
@@ -249,7 +275,8 @@ void threads() {
 
 int main(int argc, char **argv) {
   return run_case(argc, argv, {
-    CASE(device), CASE(errors), CASE(pitched), CASE(kinds_of_memory), CASE(halves_of_a_page), CASE(launches),
-    CASE(events_and_callbacks), CASE(host_releases_a_kernel), CASE(threads),
+    CASE(device), CASE(errors), CASE(pitched), CASE(long_copies), CASE(kinds_of_memory), CASE(halves_of_a_page),
+    CASE(launches), CASE(events_and_callbacks), CASE(host_releases_a_kernel), CASE(kernel_waits_a_second),
+    CASE(threads),
   });
 }

@@ -89,6 +89,9 @@ void built_graph() {
   cudaKernelNodeParams changed;
   OK(cudaGraphKernelNodeGetParams(node, &changed));
   EXPECT(*static_cast<int *>(changed.kernelParams[1]) == 1);
+  cudaMemsetParams got;
+  OK(cudaGraphMemsetNodeGetParams(roots[1], &got));
+  EXPECT(got.dst == b && got.value == 1000 && got.elementSize == 4 && got.width == N);
   base = 50, changed.kernelParams = filled;
   OK(cudaGraphExecKernelNodeSetParams(executable, node, &changed));
   OK(cudaGraphLaunch(executable, 0));
