@@ -39,6 +39,7 @@ fn nvidias_libraries_are_clean_with_or_without_dependent_launches() {
         let program =
             compiled("libraries", &format!("-cudart shared -lineinfo -arch={architecture}"));
         cases("libraries").iter().for_each(|name| run("", &program, name).assert_clean(name));
+        assert_eq!(run("", &program, "").kinds("findings"), ["data-race"]);
     }
 }
 

@@ -13,6 +13,8 @@ use super::transfer::{Extent, Place};
 use super::work::{Pending, Task};
 use crate::order::clock::Clock;
 use crate::order::history::{Access, Pages, Past, Race, Record};
+use crate::report::finding::brief;
+use crate::report::library::is_library_kernel;
 use crate::report::log::Mistake;
 
 /// The missing waits that are remembered.
@@ -114,6 +116,11 @@ impl Gpu {
     }
 
     fn report_race(&mut self, Race { old, new, address, is_harmless }: &Race<Task>, past: &Clock) {
+        // Only the library can ask for a dependent launch of its own kernel.
+        if past.has(old.stamp) && is_library_kernel(&new.task.actor.name) {
+            let kernel = brief(&new.task.actor.name);
+            return self.log.remark(format!("`{kernel}` starts early and races with the launch before it; that is the library's own mistake, and is not counted"));
+        }
         let cures = |wait: &&MissingWait| {
             old.stamp.leads_to(wait.from) && (wait.to == new.stamp || past.has(wait.to))
         };

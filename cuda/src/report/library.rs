@@ -5,23 +5,40 @@ use warpwise_emulator::FindingKind;
 
 use super::finding::Finding;
 
-/// Parts of the names of the kernels that compact their input in place. A block writes only when
-/// the look-back shows that the earlier ones have read, but no fence says so.
+/// Parts of the names of the kernels that compact their input in place. A thread writes only when
+/// the earlier ones have read, but no fence says so, and some read through the read-only cache.
 const IN_PLACE: [&str; 4] =
     ["DeviceSelectSweepKernel", "UniqueByKey", "UniqueAgent", "CopyIfAgent"];
+/// The same for those that compare the key behind their tile, and then ignore the result.
+const LOOKS_AHEAD: &str = "SetOpAgent";
+
+/// How messages name shared memory.
+const SHARED: [&str; 2] = [" of shared `", " of dynamic shared memory"];
+
+pub fn is_library_kernel(name: &str) -> bool {
+    name.starts_with("cub::") || name.starts_with("thrust::")
+}
 
 /// For a finding within one launch.
 pub fn is_excused(finding: &Finding) -> bool {
-    let Some(kernel) = finding.launch().map(|launch| &launch.name) else { return false };
-    let is_library_kernel = kernel.starts_with("cub::") || kernel.starts_with("thrust::");
-    let is_in_library =
-        finding.sites.iter().all(|site| site.source.first().map_or(is_library_kernel, is_library));
-    let compacts = || {
-        let [first, second] = &finding.sites[..] else { return false };
-        finding.kind == FindingKind::DataRace
-            && IN_PLACE.iter().any(|part| kernel.contains(part))
-            && first.thread.map(|(block, _)| block) != second.thread.map(|(block, _)| block)
-            && first.action.starts_with("reads") != second.action.starts_with("reads")
+    let (Some(launch), [first, ..]) = (finding.launch(), &finding.sites[..]) else { return false };
+    let kernel = &launch.name;
+    let mut innermost = finding.sites.iter().map(|site| site.source.first());
+    let is_in_library = innermost.all(|line| line.map_or(is_library_kernel(kernel), is_library));
+    let is_own = match finding.kind {
+        // No argument decides how such a kernel orders its shared memory.
+        FindingKind::DataRace if SHARED.iter().any(|it| finding.message.contains(it)) => {
+            is_in_library
+        }
+        FindingKind::DataRace => {
+            IN_PLACE.iter().any(|part| kernel.contains(part))
+                && finding.sites.iter().any(|site| site.action.starts_with("reads"))
+        }
+        FindingKind::UninitializedRead => {
+            let instruction = first.ptx.as_ref().and_then(|line| line.text.as_deref());
+            kernel.contains(LOOKS_AHEAD) && instruction.is_some_and(|it| it.contains("ld.shared"))
+        }
+        _ => false,
     };
-    is_in_library && (finding.is_harmless || is_library_kernel && compacts())
+    is_own && is_library_kernel(kernel) || finding.is_harmless && is_in_library
 }

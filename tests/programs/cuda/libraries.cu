@@ -1,4 +1,5 @@
 // Correct uses of Thrust, CUB, cooperative groups and libcu++. Each case checks its own results.
+// With no case, it misuses Thrust.
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
@@ -7,6 +8,7 @@
 #include <cuda/barrier>
 #include <thrust/device_vector.h>
 #include <thrust/extrema.h>
+#include <thrust/scatter.h>
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
@@ -32,6 +34,7 @@ void thrust_algorithms() {
   EXPECT(*thrust::max_element(all.begin(), all.end()) == DISTINCT - 1);
   thrust::sort(all.begin(), all.end(), Greater());
   EXPECT(thrust::unique(all.begin(), all.end()) - all.begin() == DISTINCT && all[1] == DISTINCT - 2);
+  EXPECT(thrust::unique(all.begin(), all.begin() + N) == all.begin() + N);
 }
 
 void cub_histogram() {
@@ -67,6 +70,13 @@ void groups_and_barriers() {
   EXPECT(item(total, 0) == N * (N + 1));
 }
 
+// Two keys go to one place, which is the program's mistake in Thrust's kernel.
+void scatters_twice() {
+  thrust::device_vector<int> places = keys(), out(DISTINCT);
+  thrust::scatter(thrust::make_counting_iterator(0), thrust::make_counting_iterator(KEYS), places.begin(), out.begin());
+}
+
 int main(int argc, char **argv) {
+  if (argc == 1) return scatters_twice(), 0;
   return run_case(argc, argv, {CASE(thrust_algorithms), CASE(cub_histogram), CASE(groups_and_barriers)});
 }
