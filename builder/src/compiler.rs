@@ -1,5 +1,6 @@
 //! The only module that knows how Rust becomes PTX: rustc's own `nvptx64` back end.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -47,6 +48,7 @@ const PROFILE: [&str; 7] = [
 /// Runs cargo on one crate, for the GPU target.
 pub struct Compiler {
     manifest: Utf8PathBuf,
+    package: String,
     library: String,
     features: String,
     workspace_root: Utf8PathBuf,
@@ -66,14 +68,18 @@ impl Compiler {
             .find_map(|package| Some((package, package.targets.iter().find(|it| it.is_lib())?)))
             .ok_or_else(|| no_library("it has no `lib` target".to_owned()))?;
         // A folder of its own, since the cargo that runs a build script has locked the usual one.
-        let target_dir = metadata.target_directory.join("ptx");
+        let ptx_dir = metadata.target_directory.join("ptx");
+        // Cargo takes crates of one name, at one place in two workspaces, for the same.
+        let workspace =
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(&metadata.workspace_root);
         Ok(Self {
             manifest: package.manifest_path.clone(),
+            package: package.name.to_string(),
             library: library.name.clone(),
             features: features.join(","),
             workspace_root: metadata.workspace_root.clone(),
-            core_source: core_source(&target_dir)?,
-            target_dir,
+            core_source: core_source(&ptx_dir)?,
+            target_dir: ptx_dir.join(format!("{workspace:016x}")),
         })
     }
 
@@ -85,13 +91,14 @@ impl Compiler {
     pub fn emit(&self, with_lines: bool) -> Result<String> {
         // A file for each way of building, since cargo does not rewrite it for a fresh crate.
         let variant =
-            format!("{}-{with_lines}-{}.s", self.library, self.features.replace([',', '/'], "+"));
+            format!("{}-{with_lines}-{}.s", self.package, self.features.replace([',', '/'], "+"));
         let output = self.target_dir.join(variant);
         let mut cargo = self.cargo("rustc");
         cargo.args(["--lib", "--", &format!("--emit=asm={output}")]);
         if with_lines {
             cargo.args(["-Cdebuginfo=line-directives-only", "-Zverbose-asm"]);
             cargo.arg(format!("--remap-path-prefix=={OWN_FILE}"));
+            cargo.arg("--remap-path-scope=debuginfo");
         }
         run(&mut cargo)?;
         fs::read_to_string(&output).map_err(Error::at(&output))

@@ -1,13 +1,13 @@
 //! Why a crate did not become PTX.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// The outcome of a build.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why a crate did not become PTX.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message is its variant's description")]
 pub enum Error {
@@ -25,6 +25,13 @@ pub enum Error {
     Undefined { symbol: String },
     #[error("{}: {reason}", path.display())]
     Io { path: PathBuf, reason: io::Error },
+}
+
+/// The message, since this is how a build script's `main` prints its error.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
 }
 
 impl Error {
