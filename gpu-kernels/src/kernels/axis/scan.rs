@@ -17,7 +17,8 @@ use crate::{Block, Monoid};
 ///
 /// # Safety
 /// The grid has a block of `THREADS` for each tile. Its shared memory has the carries, and then room
-/// for a tile if that is staged or chained. The output is the input or apart from all else, and nothing else uses the memory meanwhile.
+/// for a tile if that is staged or chained. The output is the input or apart from all else, and
+/// nothing else uses the memory meanwhile.
 #[inline(always)]
 pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>>(params: Params, conversion: C) {
     let block = Block::of::<THREADS, SCAN_BLOCKS>();

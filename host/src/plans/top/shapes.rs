@@ -31,7 +31,8 @@ impl Shapes<'_> {
             .with_shared_bytes(pool::shared_bytes(threads, room, self.candidate_bytes))
     }
 
-    /// Also returns the room. Many lines get small blocks, whose waits then overlap.
+    /// For lines that the grid has filtered, if they `are_staged`. Also returns the room. Many lines get
+    /// small blocks, whose waits then overlap.
     pub fn pick(&self, lines: &Lines, k: u32, are_staged: bool) -> (Launch, u32) {
         let resident = self.device.multiprocessors as u64 * u64::from(MAX_THREADS);
         if !lines.are_even() {
