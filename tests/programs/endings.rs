@@ -144,6 +144,7 @@ fn a_program_that_is_linked_to_cublas_is_refused() {
 #[test]
 fn what_cannot_start_is_named() {
     run("", "./absent", "").assert_refused("input", "cannot start ./absent");
+    run("", source("common.cuh"), "").assert_refused("input", "must end in .cu");
     run("", "absent.cu", "").assert_refused("input", "absent.cu: No such file");
     run_with(|it| it.env("PATH", "").arg(source("two_streams.cu")))
         .assert_refused("input", "`nvcc` on the PATH");

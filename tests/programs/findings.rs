@@ -123,10 +123,15 @@ fn a_source_file_gives_the_readmes_report() {
 #[test]
 #[cfg_attr(not(nvcc), ignore = "needs nvcc")]
 fn the_driver_api_serves_modules_and_finds_races() {
-    let driver = |arguments| run("", source("driver.cu"), arguments);
+    let driver = |arguments: &str| run("", source("driver.cu"), arguments);
     driver("modules_and_launches").assert_clean("modules");
     assert_eq!(driver("two_streams").kinds("findings"), ["data-race"]);
     driver("two_streams fixed").assert_clean("fixed");
+    for file in ["zstd.fatbin", "lineinfo.cubin"] {
+        driver(&format!("from_file ../../cuda/fatbins/{file}")).assert_clean(file);
+    }
+    driver("from_file ../../cuda/fatbins/machine_code.fatbin")
+        .assert_refused("unsupported", "no PTX");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 // The driver API, alone and beside the runtime.
 
 #include <cuda.h>
+#include <fstream>
+#include <string>
 
 #include "common.cuh"
 
@@ -81,4 +83,23 @@ void two_streams() {
   }
 }
 
-int main(int argc, char **argv) { return run_case(argc, argv, {CASE(modules_and_launches), CASE(two_streams)}); }
+// The file has the kernel `one`. It is loaded by its path, and from memory.
+void from_file(const char *path) {
+  std::ifstream file(path);
+  std::string bytes(std::istreambuf_iterator<char>(file), {});
+  for (bool is_by_path : {true, false}) {
+    CUmodule module;
+    CUfunction one;
+    int *cell = zeros();
+    void *arguments[] = {&cell};
+    OK(is_by_path ? cuModuleLoad(&module, path) : cuModuleLoadData(&module, bytes.data()));
+    OK(cuModuleGetFunction(&one, module, "one"));
+    OK(cuLaunchKernel(one, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+    EXPECT(item(cell, 0) == 1);
+  }
+}
+
+int main(int argc, char **argv) {
+  if (argc == 3 && !std::strcmp(argv[1], "from_file")) return from_file(argv[2]), 0;
+  return run_case(argc, argv, {CASE(modules_and_launches), CASE(two_streams)});
+}

@@ -179,6 +179,15 @@ void heap_after_delete() {
   EXPECT(item(a, 9) == 9 || !fixed);
 }
 
+__global__ void release(int **cells) { delete cells[threadIdx.x]; }
+
+void heap_double_delete() {
+  int **cells;
+  OK(cudaMalloc(&cells, N * sizeof(int *)));
+  grow<<<1, N>>>(cells);
+  for (int i = fixed; i < 2; ++i) release<<<1, N>>>(cells);
+}
+
 template <int STEP> __global__ void shift(int *a) { a[threadIdx.x + (STEP > 0)] = 0; }
 
 // Two instances of a template, each launched twice.
@@ -194,6 +203,6 @@ int main(int argc, char **argv) {
     CASE(copy_past_the_end), CASE(set_past_the_end), CASE(symbol_past_the_end), CASE(kernel_past_managed_end),
     CASE(kernel_given_host_pointer), CASE(unwritten_through_device_copy), CASE(unwritten_through_pageable),
     CASE(unwritten_through_pinned), CASE(unwritten_managed_counter), CASE(unwritten_field),
-    CASE(unwritten_last_item), CASE(heap_after_delete), CASE(one_line_in_many_launches),
+    CASE(unwritten_last_item), CASE(heap_after_delete), CASE(heap_double_delete), CASE(one_line_in_many_launches),
   });
 }

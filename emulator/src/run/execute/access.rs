@@ -262,7 +262,7 @@ fn for_each_group(
             }
         }
         pending &= !group.lanes;
-        if access.kind.reads() {
+        if step.machine.device.is_hosted && access.kind.reads() {
             step.notice_host_writes(object.region, ranges(access, &group, group.lanes));
         }
         perform(step, &group)?;

@@ -68,6 +68,9 @@ pub fn not_started(program: &Path, error: io::Error) -> anyhow::Error {
         io::ErrorKind::NotFound if program.components().count() == 1 && program.is_file() => {
             anyhow!("`{name}` is not on the PATH; for the one in this folder, write ./{name}")
         }
+        io::ErrorKind::PermissionDenied if program.is_file() => {
+            anyhow!("{name} is not executable; the name of a source file must end in .cu")
+        }
         _ => anyhow!("cannot start {name}: {error}"),
     }
 }
