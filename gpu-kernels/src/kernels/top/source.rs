@@ -123,7 +123,8 @@ impl<K: Key, E: Candidate> Source<K, E> {
     }
 
     /// A bit for each row of the tile at the start of `range` in which this lane's item meets `bound`,
-    /// and its keys if the tile is a plain one and they fit the registers. It prefetches the tile that is so far `ahead`.
+    /// and a plain tile's keys of 16 or 32 bits. Wider ones would spill, and LLVM puts bytes in local memory.
+    /// It prefetches the tile that is so far `ahead`.
     ///
     /// # Safety
     /// The range is not empty, and lies within the length.
@@ -150,7 +151,7 @@ impl<K: Key, E: Candidate> Source<K, E> {
             });
             return (
                 if takes_no_ties && limit == K::FIRST { 0 } else { rows },
-                Some(keys).filter(|_| K::BITS <= u32::BITS),
+                Some(keys).filter(|_| matches!(K::BITS, 16 | 32)),
             );
         }
 
