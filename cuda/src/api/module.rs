@@ -80,7 +80,9 @@ fn load(call: &mut Call<'_>, out: Out, ptx: &str) -> Result {
     match modules.add(memory, ptx) {
         Ok(handle) => call.put(out, handle),
         Err(error @ emulator::Error::Malformed { .. }) => {
-            call.refuse(Status::INVALID_PTX, &call.actor().to_string(), error)
+            let is_ptx = ptx.contains(".version");
+            let status = if is_ptx { Status::INVALID_PTX } else { Status::INVALID_IMAGE };
+            call.refuse(status, &call.actor().to_string(), error)
         }
         Err(error) => Err(Fault::of_emulator(SUBJECT, &error)),
     }

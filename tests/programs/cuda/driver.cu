@@ -33,7 +33,8 @@ CUfunction start(CUmodule &module) {
   GIVES(cuModuleLoadData(&module, PTX), CUDA_ERROR_INVALID_CONTEXT);
   OK(cuDevicePrimaryCtxRetain(&context, device));
   OK(cuCtxPushCurrent(context));
-  GIVES(cuModuleLoadData(&module, "no PTX"), CUDA_ERROR_INVALID_PTX);
+  GIVES(cuModuleLoadData(&module, "no PTX"), CUDA_ERROR_INVALID_IMAGE);
+  GIVES(cuModuleLoadData(&module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry ("), CUDA_ERROR_INVALID_PTX);
   OK(cuModuleLoadData(&module, PTX));
   GIVES(cuModuleGetFunction(&function, module, "retreat"), CUDA_ERROR_NOT_FOUND);
   OK(cuModuleGetFunction(&function, module, "advance"));
