@@ -8,7 +8,7 @@
 #![doc(hidden)]
 
 // Layers, lowest first: `wire`, `status`, `fault`, `cubin`, `fatbin`, `libraries`, `peer`, `report`,
-// `order`, `device`, `api`, `session`.
+// `order`, `device`, `api`, `server`.
 mod api;
 mod cubin;
 mod device;
@@ -18,7 +18,7 @@ mod libraries;
 mod order;
 mod peer;
 mod report;
-mod session;
+mod server;
 mod status;
 #[expect(dead_code, reason = "half of it is for the stand-in")]
 mod wire;
@@ -28,4 +28,4 @@ pub use fault::Stop;
 pub use libraries::refusal;
 pub use report::finding::{Actor, Finding, Site};
 pub use report::log::{Event, Report};
-pub use session::Session;
+pub use server::Server;

@@ -17,6 +17,13 @@ impl Default for PageMask {
 }
 
 impl PageMask {
+    /// The bytes from `start` to before `end`.
+    pub fn of(start: usize, end: usize) -> Self {
+        let mut mask = Self::default();
+        mask.add(start, end);
+        mask
+    }
+
     /// Adds the bytes from `start` to before `end`.
     #[inline]
     pub fn add(&mut self, start: usize, end: usize) {
@@ -42,6 +49,11 @@ impl PageMask {
         common
             .find(|&(_, bits)| bits != 0)
             .map(|(at, bits)| at * 64 + bits.trailing_zeros() as usize)
+    }
+
+    /// Whether it has every byte of `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(word, other)| other & !word == 0)
     }
 
     /// Whether it has no byte.
@@ -118,11 +130,7 @@ mod tests {
 
     #[test]
     fn a_mask_has_exactly_the_bytes_that_were_added() {
-        let of = |start, end| {
-            let mut mask = PageMask::default();
-            mask.add(start, end);
-            mask
-        };
+        let of = PageMask::of;
         for (start, end) in [(0, 1), (3, 64), (63, 65), (64, 128), (100, 4096), (4095, 4096)] {
             let held: Vec<_> =
                 (0..4096).filter_map(|at| of(start, end).first_common(&of(at, at + 1))).collect();

@@ -81,9 +81,9 @@ pub mod __private {
     pub use crate::footprint::{Accesses, Footprint, PAGE_BYTES, PageMask, Phase, Usage};
     pub use crate::hosted::{Attributes, Hosted, Variable, lines, subject, variables};
     pub use crate::memory::address::UNINIT;
-    pub use crate::memory::global::{HOST_WORD, STRAY_BYTES};
+    pub use crate::memory::global::{HOST_WORD, QUARANTINE, STRAY_BYTES};
     pub use crate::memory::storage::Lent;
-    pub use crate::render::{Diagnostic, Label, is_library, thread_name};
+    pub use crate::render::{Diagnostic, Label, is_library, seen, thread_name};
     pub use crate::run::report::source::host_line;
     pub use crate::run::schedule::launch::Outcome;
 }

@@ -67,17 +67,13 @@ impl fmt::Display for Finding {
             ptx: Some(&site.ptx),
             source: &site.source,
         });
-        let times = match self.count {
-            1 => "once".to_owned(),
-            count => format!("{count} times"),
-        };
         let diagnostic = Diagnostic {
             is_warning: self.is_warning,
             kind: self.kind,
             message: &self.message,
             labels: labels.collect(),
             help: self.help.as_deref(),
-            notes: vec![format!("seen {times} in `{}`, with seed {}", self.kernel, self.seed)],
+            notes: vec![seen(self.count, format_args!("`{}`", self.kernel), self.seed)],
         };
         diagnostic.fmt(formatter)
     }
@@ -88,6 +84,12 @@ impl fmt::Debug for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "\n{self}\n")
     }
+}
+
+/// The note on how often a mistake was made, and in what.
+pub fn seen(count: u64, within: impl fmt::Display, seed: u64) -> String {
+    let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
+    format!("seen {times} in {within}, with seed {seed}")
 }
 
 /// Such as `block 1, thread (2, 3)`.

@@ -24,6 +24,11 @@ use crate::wire::Action;
 /// `None` if the call is not in a file's table.
 pub type Answer = Option<Result>;
 
+/// The name that a call of the runtime shares with its twin in the driver.
+pub fn unprefixed(name: &str) -> Option<&str> {
+    name.strip_prefix("cuda").or(name.strip_prefix("cu"))
+}
+
 /// It holds the process's lock, except while it waits.
 pub struct Call<'a> {
     pub state: MutexGuard<'a, State>,

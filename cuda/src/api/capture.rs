@@ -1,6 +1,6 @@
 //! Capturing streams.
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::capture::RELAXED;
 use crate::device::graph::Graph;
@@ -16,7 +16,7 @@ type Out = Pointer<u64>;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let none = Pointer::new(0);
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "StreamBeginCapture" | "StreamBeginCapture_v2" => {
             let ((stream, mode), graph) = (words.take(), call.graphs.insert(Graph::default()));
             begin(call, (stream, graph, none, none, 0, mode))

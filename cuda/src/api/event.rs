@@ -1,6 +1,6 @@
 //! Events.
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::handle;
 use crate::device::streams::Event;
@@ -19,7 +19,7 @@ const RESOLUTION: f32 = 0.0005;
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let (first, second, flags): (u64, u64, u32) = words.take();
     let origin = call.origin.clone();
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "EventCreate" if call.is_runtime() => create(call, (words.take(), 0)),
         "EventCreate" | "EventCreateWithFlags" => create(call, words.take()),
         "EventDestroy" | "EventDestroy_v2" => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::MutexGuard;
 use warpwise_emulator::limits::CLUSTER_BLOCKS;
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::gpu::Gpu;
 use crate::device::modules::{Code, Function};
@@ -21,7 +21,7 @@ pub const PORTABLE_CLUSTER_BLOCKS: usize = 8;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let (out, handle): (Pointer<u64>, u64) = words.take();
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "FuncGetAttributes" => {
             attributes(call, handle).and_then(|[threads, shared, constant, local, rest @ ..]| {
                 call.put(out.field(0), [shared, constant, local].map(|bytes| bytes as usize))?;

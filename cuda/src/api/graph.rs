@@ -1,6 +1,6 @@
 //! Graphs and their edges.
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::graph::{Edge, Graph};
 use crate::fault::{Result, valid};
@@ -15,7 +15,7 @@ const TYPE_AT: usize = 2;
 type Out = Pointer<u64>;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
-    let name = name.strip_prefix("cudaGraph").or(name.strip_prefix("cuGraph"))?;
+    let name = unprefixed(name)?.strip_prefix("Graph")?;
     let (handle, second): (u64, u64) = words.take();
     // The later forms have edge data before their count.
     let is_revised = call.is_revised("_v2");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::graph::{Executable, Graph};
 use crate::device::handle;
@@ -17,7 +17,7 @@ const TYPE_CHANGED: u32 = 3;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let (handle, second, third): (u64, u64, u64) = words.take();
-    Some(match name.strip_prefix("cudaGraph").or(name.strip_prefix("cuGraph"))? {
+    Some(match unprefixed(name)?.strip_prefix("Graph")? {
         "Instantiate" | "Instantiate_v2" if !call.is_runtime() => {
             instantiate(call, words.take(), 0)
         }

@@ -117,7 +117,7 @@ fn register(call: &mut Call<'_>, address: u64, len: usize, flags: u32) -> Result
     valid(len > 0)?;
     let end = address.checked_add(len as u64).ok_or(Status::INVALID_VALUE)?;
     require(call.memory.overlapping(&(address..end)).is_none(), Status::ALREADY_REGISTERED)?;
-    call.host.read(address, &mut [0]).and_then(|()| call.host.read(end - 1, &mut [0]))?;
+    call.host.probe(address..end)?;
     reserve(call, Kind::Registered, address, len, flags).map(drop)
 }
 

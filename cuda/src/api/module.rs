@@ -2,7 +2,7 @@
 
 use warpwise_emulator as emulator;
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::gpu::Gpu;
 use crate::device::handle;
@@ -20,7 +20,7 @@ type Out = Pointer<u64>;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let (out, second): (Out, u64) = words.take();
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "ModuleLoadData" | "ModuleLoadDataEx" | "ModuleLoadFatBinary" | "LibraryLoadData" => {
             read_ptx(&call.host, second, SUBJECT).and_then(|ptx| load(call, out, &ptx))
         }

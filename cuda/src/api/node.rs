@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use warpwise_emulator::Launch;
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::graph::read_edges;
 use super::launch::{self, CLUSTER, COOPERATIVE};
 use super::words::Words;
@@ -41,7 +41,7 @@ const PARAMETERS_AT: usize = 16;
 const SIZE_AT: usize = 104;
 
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
-    let name = name.strip_prefix("cudaGraph").or(name.strip_prefix("cuGraph"))?;
+    let name = unprefixed(name)?.strip_prefix("Graph")?;
     let (kind, form) = name.strip_suffix("_v2").unwrap_or(name).split_once("Node")?;
     let (first, second): (u64, u64) = words.take();
     if let Some(kind) = kind.strip_prefix("Add") {

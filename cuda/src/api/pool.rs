@@ -1,6 +1,6 @@
 //! Memory pools. All are the device's one memory, and none keeps what is freed.
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::context::one_device;
 use super::state::Setting;
 use super::words::Words;
@@ -12,7 +12,7 @@ use crate::status::Status;
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let ((pool, second), default): ((u64, i32), _) = (words.take(), call.state.pools[0]);
     let exists = |call: &Call<'_>, pool| valid(call.state.pools.contains(&pool));
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "DeviceGetDefaultMemPool" => {
             one_device(second).and_then(|()| call.put(words.take(), default))
         }

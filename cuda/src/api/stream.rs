@@ -1,6 +1,6 @@
 //! Streams, and callbacks in them.
 
-use super::call::{Answer, Call};
+use super::call::{Answer, Call, unprefixed};
 use super::words::Words;
 use crate::device::issue::Tie;
 use crate::device::properties::GREATEST_PRIORITY;
@@ -17,7 +17,7 @@ const ATTRIBUTE_BYTES: usize = 64;
 pub fn answer(call: &mut Call<'_>, name: &str, words: Words) -> Answer {
     let (handle, flags, priority): (u64, u32, i32) = words.take();
     let [_, function, data] = words.take();
-    Some(match name.strip_prefix("cuda").or(name.strip_prefix("cu"))? {
+    Some(match unprefixed(name)? {
         "StreamCreate" if call.is_runtime() => create(call, words.take(), 0, 0),
         "StreamCreate" | "StreamCreateWithFlags" => create(call, words.take(), flags, 0),
         "StreamCreateWithPriority" => create(call, words.take(), flags, priority),

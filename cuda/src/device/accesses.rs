@@ -50,11 +50,8 @@ pub fn add_rows(
     place: Place,
     extent: Extent,
 ) {
-    static WHOLE: LazyLock<Arc<PageMask>> = LazyLock::new(|| {
-        let mut mask = PageMask::default();
-        mask.add(0, PAGE_BYTES as usize);
-        Arc::new(mask)
-    });
+    static WHOLE: LazyLock<Arc<PageMask>> =
+        LazyLock::new(|| Arc::new(PageMask::of(0, PAGE_BYTES as usize)));
     let (stamp, phase) = (task.stamp, Phase::default());
     let access = Arc::new(Access { task: task.clone(), stamp, frames: Vec::new(), usage, phase });
     for (address, len) in place.rows(extent) {

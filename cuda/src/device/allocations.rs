@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use warpwise_emulator::__private::{Hosted, PAGE_BYTES, STRAY_BYTES};
+use warpwise_emulator::__private::{Hosted, PAGE_BYTES, QUARANTINE, STRAY_BYTES};
 
 use crate::fault::Result;
 use crate::order::clock::Stamp;
@@ -13,8 +13,6 @@ use crate::peer::symbols::Origin;
 use crate::report::finding::Actor;
 use crate::status::Status;
 
-/// The freed allocations that are remembered. The emulator rests as many addresses.
-const QUARANTINE: usize = 1024;
 /// No process has addresses from here up.
 const FIRST_DEVICE_ADDRESS: u64 = 1 << 47;
 /// Device allocations are further apart than twice this.
@@ -93,6 +91,7 @@ pub struct Allocations {
     pub emulator: Hosted,
     pub arena: Arena,
     all: BTreeMap<u64, Allocation>,
+    /// The freed ones that are remembered, for as long as the emulator rests their addresses.
     resting: VecDeque<u64>,
     /// The starts of those that are registered.
     pub registered: Vec<u64>,

@@ -63,7 +63,7 @@ impl Gpu {
     pub fn capture(
         &mut self,
         stream: u64,
-        action: &Action,
+        action: impl FnOnce() -> Action,
         origin: &Arc<Origin>,
         is_programmatic: bool,
     ) -> Result<bool> {
@@ -76,7 +76,7 @@ impl Gpu {
         require(!capture.is_invalid, Status::CAPTURE_INVALIDATED)?;
         let after = frontier.nodes.iter().map(|&from| Edge { from, is_programmatic }).collect();
         frontier.nodes =
-            vec![self.graphs.get(capture.graph)?.add(action.clone(), after, origin.clone())?];
+            vec![self.graphs.get(capture.graph)?.add(action(), after, origin.clone())?];
         Ok(true)
     }
 

@@ -41,12 +41,7 @@ impl Gpu {
         let len = (self.memory.at(start)?.range.end - start).min(PAGE_BYTES);
         let records = self.history.page(page).iter();
         let open = records.filter(|record| !self.progress.seen.has(record.access.stamp));
-        let is_whole = |touched: PageMask| {
-            let mut rest = PageMask::default();
-            rest.add(0, len as usize);
-            rest.remove(&touched);
-            rest.is_empty()
-        };
+        let is_whole = |touched: PageMask| touched.covers(&PageMask::of(0, len as usize));
         Some(if is_whole(union(open.clone().filter(|record| record.access.usage.writes()))) {
             Protection::None
         } else if is_whole(union(open)) {
@@ -68,8 +63,8 @@ impl Gpu {
             self.report_overrun(&host, origin, verb, address, 1);
             return false;
         }
-        let (mut byte, offset) = (PageMask::default(), (address % PAGE_BYTES) as usize);
-        byte.add(offset, offset + 1);
+        let offset = (address % PAGE_BYTES) as usize;
+        let byte = PageMask::of(offset, offset + 1);
         let rivals = self.history.page(page).iter().filter(|record| {
             !self.progress.seen.has(record.access.stamp) && (writes || record.access.usage.writes())
         });

@@ -58,7 +58,7 @@ impl Gpu {
         tie: Tie,
     ) -> Result<Clock> {
         let is_programmatic = tie == Tie::Programmatic && work.can_start_early();
-        if self.capture(stream, &Action::Work(work.clone()), origin, is_programmatic)? {
+        if self.capture(stream, || Action::Work(work.clone()), origin, is_programmatic)? {
             return Ok(Clock::default());
         }
         let after = self.prerequisites(stream, is_programmatic)?;
@@ -111,7 +111,7 @@ impl Gpu {
         is_external: bool,
     ) -> Result {
         self.streams.event(event)?;
-        if is_external && self.capture(stream, &Action::Record(event), origin, false)? {
+        if is_external && self.capture(stream, || Action::Record(event), origin, false)? {
             return Ok(());
         } else if let frontier @ Some(_) = self.streams.get(stream)?.frontier.clone() {
             self.streams.event(event)?.frontier = frontier;
@@ -138,7 +138,7 @@ impl Gpu {
     ) -> Result {
         let found = self.streams.event(event)?;
         let (frontier, recorded) = (found.frontier.clone(), found.clock.clone());
-        if is_external && self.capture(stream, &Action::Wait(event), origin, false)? {
+        if is_external && self.capture(stream, || Action::Wait(event), origin, false)? {
             return Ok(());
         } else if let Some(frontier) =
             frontier.filter(|it| self.streams.captures.contains_key(&it.capture))
@@ -160,7 +160,7 @@ impl Gpu {
     pub fn launch_graph(&mut self, handle: u64, stream: u64, origin: &Arc<Origin>) -> Result {
         let executable = self.graphs.executable(handle)?;
         let (graph, last) = (executable.graph.clone(), executable.last.clone());
-        if self.capture(stream, &Action::Child(graph.clone()), origin, false)? {
+        if self.capture(stream, || Action::Child(graph.clone()), origin, false)? {
             return Ok(());
         }
         let mut start = self.prerequisites(stream, false)?.all;

@@ -95,14 +95,7 @@ impl Gpu {
                 Some((range, None)) if range.start <= address && end <= range.end => continue,
                 Some(_) => self.report_overrun(actor, origin, verb, address, len),
                 None if is_device_address(address) || self.memory.arena.holds(address) => {}
-                None if self
-                    .host
-                    .read(address, &mut [0])
-                    .and(self.host.read(end - 1, &mut [0]))
-                    .is_ok() =>
-                {
-                    continue;
-                }
+                None if self.host.probe(address..end).is_ok() => continue,
                 None => {}
             }
             return Err(Status::INVALID_VALUE.into());

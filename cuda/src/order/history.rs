@@ -147,9 +147,7 @@ fn is_harmless<T>(old: (&Record<T>, &[Record<T>]), new: (&Record<T>, &[Record<T>
         let swaps = page.iter().filter(|other| {
             other.access.stamp == read.access.stamp && other.access.usage == Usage::CompareAndSwap
         });
-        let mut rest = PageMask::clone(&read.bytes);
-        rest.remove(&union(swaps));
-        rest.is_empty()
+        union(swaps).covers(&read.bytes)
     };
     match (old.0.access.usage, new.0.access.usage) {
         (Usage::Write | Usage::Rewrite, Usage::Rewrite) => true,

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use bytemuck::Pod;
@@ -47,6 +48,11 @@ impl Memory {
 
     pub fn write(&self, address: u64, bytes: &[u8]) -> Result {
         valid(self.0.write_all_at(bytes, address).is_ok())
+    }
+
+    /// Fails unless the first and the last byte of a range can be read.
+    pub fn probe(&self, range: Range<u64>) -> Result {
+        self.read(range.start, &mut [0]).and_then(|()| self.read(range.end - 1, &mut [0]))
     }
 
     pub fn bytes(&self, address: u64, len: usize) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use warpwise_emulator::__private::{Diagnostic, Label, is_library, thread_name};
+use warpwise_emulator::__private::{Diagnostic, Label, is_library, seen, thread_name};
 use warpwise_emulator::{self as emulator, FindingKind, Line};
 
 /// One mistake, however many launches make it. It displays like a compiler's error.
@@ -96,13 +96,8 @@ impl fmt::Display for Finding {
             Label { text: format!("{who} {action}"), ptx: ptx.as_ref(), source }
         });
         let is_within = self.sites.iter().any(|site| site.thread.is_some());
-        let mut notes = Vec::from_iter(self.launch().filter(|_| is_within).map(|launch| {
-            let times = match self.count {
-                1 => "once".to_owned(),
-                count => format!("{count} times"),
-            };
-            format!("seen {times} in {launch}, with seed {}", self.seed)
-        }));
+        let launch = self.launch().filter(|_| is_within);
+        let mut notes = Vec::from_iter(launch.map(|launch| seen(self.count, launch, self.seed)));
         if self.sites.iter().any(|site| site.source.iter().all(is_library)) {
             notes.push("for the source lines, compile with `-lineinfo -g`".to_owned());
         }

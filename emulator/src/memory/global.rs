@@ -11,7 +11,7 @@ use crate::limits;
 
 const START: u64 = 1 << (WINDOW_BITS - 1);
 /// A freed window rests while this many others do, so that a stale address stays an error.
-const QUARANTINE: usize = 1024;
+pub const QUARANTINE: usize = 1024;
 /// An address this near to lent memory is taken to have strayed from it.
 pub const STRAY_BYTES: u64 = 1 << 16;
 /// The host has written a word of this size once it is not all [`UNINIT`].
@@ -186,6 +186,11 @@ impl GlobalMemory {
         } else {
             self.lent_near(address)
         }
+    }
+
+    /// Whether that allocation has been freed.
+    pub fn is_freed(&self, address: u64) -> bool {
+        self.allocation_near(address).is_some_and(|index| !self[index].is_live)
     }
 
     fn lent_near(&self, address: u64) -> Option<u32> {

@@ -81,11 +81,9 @@ fn report(step: &mut Step<'_, '_>, request: Request, address: u64, lane: usize) 
     let (object, Request { bytes, align, .. }) = (step.object_near(address, lane), request);
     let inside = object.filter(|object| object.find(address, bytes).is_some());
     let forbidden = inside.and_then(|object| forbids(step, request, &object));
-    let memory = &step.machine.device.memory;
-    let is_freed = memory.allocation_near(address).is_some_and(|index| !memory[index].is_live);
     let kind = if inside.is_some() && forbidden.is_none() {
         FindingKind::Misaligned
-    } else if is_freed && step.machine.device.is_hosted {
+    } else if step.machine.device.is_hosted && step.machine.device.memory.is_freed(address) {
         FindingKind::UseAfterFree
     } else {
         FindingKind::OutOfBounds

@@ -23,8 +23,8 @@ pub fn free(step: &mut Step<'_, '_>, address: u64, lane: usize) -> Result<()> {
     if address == 0 || memory.free_on_heap(address) {
         return Ok(());
     }
-    let is_freed = memory.allocation_near(address).is_some_and(|index| !memory[index].is_live);
-    let kind = if is_freed { FindingKind::UseAfterFree } else { FindingKind::OutOfBounds };
+    let kind =
+        if memory.is_freed(address) { FindingKind::UseAfterFree } else { FindingKind::OutOfBounds };
     step.report(kind, lane, "frees it", |machine| {
         Draft::new(format!("a `free` of {}", describe::address(machine, address)))
             .help("free only what `malloc` gave a kernel, and only once")

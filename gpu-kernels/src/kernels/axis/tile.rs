@@ -45,8 +45,8 @@ impl Tiling {
         self.inner < MIN_DIRECT_WIDTH as u64
     }
 
-    /// Starts moving a contiguous tile into L2 before its ticket arrives. Tickets follow the blocks' indices closely
-    /// enough.
+    /// Starts moving a contiguous tile into L2 before its ticket arrives. Tickets follow the blocks'
+    /// indices closely enough.
     ///
     /// # Safety
     /// The `items` are those of the array.

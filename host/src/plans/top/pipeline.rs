@@ -25,8 +25,11 @@ pub type Outputs<'a, K, I> = (Option<Span<'a, K>>, Option<Span<'a, I>>);
 #[derive(Debug)]
 enum Route<K> {
     Small(Small<K>),
-    /// The first takes the calls that the second cannot.
-    OneLine(Box<(ByThreshold<K>, Option<Bulk<K>>)>),
+    /// `bulk` takes the calls that it can.
+    OneLine {
+        by_threshold: Box<ByThreshold<K>>,
+        bulk: Option<Box<Bulk<K>>>,
+    },
     BySort(Box<BySort<K>>),
 }
 
@@ -49,7 +52,8 @@ impl<K: Element> Pipeline<K> {
         } else if axis.lines() == 1 {
             let route;
             (route, regions) = ByThreshold::new(device, len, k, size_of::<I>())?;
-            Route::OneLine((route, Bulk::new(device, &mut regions, len, k)?).into())
+            let bulk = Bulk::new(device, &mut regions, len, k)?.map(Box::new);
+            Route::OneLine { by_threshold: route.into(), bulk }
         } else {
             Route::BySort(
                 BySort::new(device, &mut regions, Rows::Even(axis), size_of::<I>())?.into(),
@@ -84,9 +88,9 @@ impl<K: Element> Pipeline<K> {
         self.list.as_ref().map_or(Ok(()), |list| list.load(device))?;
         match &self.route {
             Route::Small(route) => route.load(device),
-            Route::OneLine(routes) => {
-                routes.1.as_ref().map_or(Ok(()), |bulk| bulk.load(device))?;
-                routes.0.load(device)
+            Route::OneLine { by_threshold, bulk } => {
+                bulk.as_ref().map_or(Ok(()), |bulk| bulk.load(device))?;
+                by_threshold.load(device)
             }
             Route::BySort(route) => route.load(device),
         }
@@ -166,12 +170,12 @@ impl<K: Element> Pipeline<K> {
             match &self.route {
                 _ if call.len == 0 || call.results == 0 => Ok(()),
                 Route::Small(route) => route.queue(workspace, call),
-                Route::OneLine(routes) => match &**routes {
-                    (_, Some(bulk)) if bulk.takes(workspace.stream().device(), &call) => {
-                        bulk.queue(workspace, call)
-                    }
-                    (by_threshold, _) => by_threshold.queue(workspace, call),
-                },
+                Route::OneLine { bulk: Some(bulk), .. }
+                    if bulk.takes(workspace.stream().device(), &call) =>
+                {
+                    bulk.queue(workspace, call)
+                }
+                Route::OneLine { by_threshold, .. } => by_threshold.queue(workspace, call),
                 Route::BySort(route) => route.queue(workspace, call),
             }
         }

@@ -44,13 +44,14 @@ impl Shapes<'_> {
                 room,
             );
         }
-        let suits = |room: u32| match Sampling::new(lines.len, k, room.into(), [MIN_THREADS, room])
-        {
-            _ if are_staged => room >= UNEVEN_ROOM,
-            sampling => sampling.is_some_and(|it| {
-                u64::from(it.samples) * ITEMS_PER_SAMPLE
-                    <= lines.len.max(u64::from(MIN_THREADS) * ITEMS_PER_SAMPLE)
-            }),
+        let suits = |room: u32| match are_staged {
+            true => room >= UNEVEN_ROOM,
+            false => {
+                Sampling::new(lines.len, k, room.into(), [MIN_THREADS, room]).is_some_and(|it| {
+                    u64::from(it.samples) * ITEMS_PER_SAMPLE
+                        <= lines.len.max(u64::from(MIN_THREADS) * ITEMS_PER_SAMPLE)
+                })
+            }
         };
         let mut room = MIN_ROOM.max(2 * k.next_power_of_two());
         while u64::from(room) < lines.len && room < self.most_room(k) && !suits(room) {

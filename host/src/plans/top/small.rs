@@ -111,7 +111,8 @@ impl<K: Element> Small<K> {
             device: workspace.stream().device().info(),
             candidate_bytes: kernels.candidate_bytes,
         };
-        let (picking, room) = shapes.pick(&lines, call.k as u32, lines.len >> self.staged_bits > 0);
+        let are_staged = lines.len >> self.staged_bits > 0;
+        let (picking, room) = shapes.pick(&lines, call.k as u32, are_staged);
         let (sampling, most_samples) = shapes.sample(call.len >> self.staged_bits);
         let (filtering, span) = shapes.filter(call.len);
         let params = Params {
@@ -126,7 +127,7 @@ impl<K: Element> Small<K> {
         };
         // SAFETY: the launches come in order, the scratch covers the items, and the caller vouches for the rest.
         workspace.queue(|stream| unsafe {
-            if lines.len >> self.staged_bits > 0 {
+            if are_staged {
                 kernels.sample.launch(stream, sampling, params)?;
                 kernels.filter.launch(stream, filtering, params)?;
             }

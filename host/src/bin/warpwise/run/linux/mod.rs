@@ -10,7 +10,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, ensure};
 use warpwise::emulator::Config;
-use warpwise_cuda::{Selection, Session, Stop};
+use warpwise_cuda::{Selection, Server, Stop};
 
 use super::options::Options;
 use child::Supervisor;
@@ -46,20 +46,15 @@ fn execute(options: &Options, outcome: &mut Outcome) -> Result<ExitStatus> {
         dirs::cache_dir().context("there is no cache folder; set XDG_CACHE_HOME")?.join("warpwise");
     let display = Display::default();
     let shown = display.clone();
-    let session = Session::start(config, selection, &cache, move |event| shown.show(event))
+    let server = Server::start(config, selection, &cache, move |event| shown.show(event))
         .with_context(|| format!("cannot use {}, which XDG_CACHE_HOME moves", cache.display()))?;
 
     let (program, arguments) = options.command.split_first().expect("clap requires one");
     let (mut program, mut scratch) = (Path::new(program).to_owned(), None);
     if program.extension().is_some_and(|it| it == "cu") {
         let folder = scratch.insert(tempfile::tempdir_in(&cache)?).path();
-        program = program::compile(
-            &mut supervisor,
-            &program,
-            &options.nvcc,
-            session.libraries(),
-            folder,
-        )?;
+        program =
+            program::compile(&mut supervisor, &program, &options.nvcc, server.libraries(), folder)?;
     } else {
         ensure!(
             options.nvcc.is_empty(),
@@ -69,10 +64,10 @@ fn execute(options: &Options, outcome: &mut Outcome) -> Result<ExitStatus> {
     }
     program::admit(&program)?;
     let mut command = Command::new(&program);
-    session.prepare(command.args(arguments));
+    server.prepare(command.args(arguments));
     let status =
         supervisor.run(&mut command).map_err(|error| program::not_started(&program, error))?;
-    outcome.report = session.report();
+    outcome.report = server.report();
     display.close();
     Ok(status)
 }

@@ -31,20 +31,21 @@ use crate::wire::{self, Action, Request};
 const STACK_BYTES: usize = 8 << 20;
 
 /// Answers the CUDA calls of programs. Each process gets a device of its own.
-pub struct Session {
-    server: Arc<Server>,
+pub struct Server {
+    shared: Arc<Shared>,
     socket: String,
     libraries: Folder,
 }
 
-struct Server {
+/// What the threads of all connections share.
+struct Shared {
     log: Arc<Log>,
     selection: Selection,
     /// By key. A process lasts as long as its connections.
     processes: Mutex<FxHashMap<u64, Weak<Process>>>,
 }
 
-impl Session {
+impl Server {
     /// Puts the stand-in libraries in the folder `cache`, and serves until this process ends.
     pub fn start(
         config: Config,
@@ -58,17 +59,17 @@ impl Session {
         let socket = format!("warpwise-{}-{now}", process::id());
         let connections = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&socket)?)?;
         let log = Arc::new(Log::new(config, listener));
-        let server = Arc::new(Server { log, selection, processes: Mutex::default() });
-        let shared = server.clone();
+        let shared = Arc::new(Shared { log, selection, processes: Mutex::default() });
+        let accepting = shared.clone();
         thread::Builder::new().spawn(move || {
             for stream in connections.incoming().flatten() {
-                let server = shared.clone();
+                let shared = accepting.clone();
                 _ = thread::Builder::new()
                     .stack_size(STACK_BYTES)
-                    .spawn(move || server.serve(stream));
+                    .spawn(move || shared.serve(stream));
             }
         })?;
-        Ok(Self { server, socket, libraries })
+        Ok(Self { shared, socket, libraries })
     }
 
     /// The folder of the stand-in libraries.
@@ -76,7 +77,7 @@ impl Session {
         &self.libraries.path
     }
 
-    /// Makes a command, and all that it starts, call this session in place of a GPU.
+    /// Makes a command, and all that it starts, call this server in place of a GPU.
     pub fn prepare(&self, command: &mut Command) {
         // Once they are loaded, no search path of the program's can find NVIDIA's by these names.
         let files =
@@ -96,11 +97,11 @@ impl Session {
 
     /// What has been found so far.
     pub fn report(&self) -> Report {
-        self.server.log.conclude()
+        self.shared.log.conclude()
     }
 }
 
-impl Server {
+impl Shared {
     fn serve(&self, stream: UnixStream) {
         // Anyone can connect to an abstract socket.
         let peer = rustix::net::sockopt::socket_peercred(&stream).ok();
