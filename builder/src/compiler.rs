@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use cargo_metadata::MetadataCommand;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{Message, MetadataCommand};
 
 use crate::lines::OWN_FILE;
 use crate::{Error, Result};
@@ -14,12 +14,21 @@ use crate::{Error, Result};
 const TARGET: &str = "nvptx64-nvidia-cuda";
 const CORE_SOURCE: &str = "lib/rustlib/src/rust/library";
 
+/// For every crate.
 const RUSTFLAGS: &[&str] = &[
     "-Ctarget-cpu=sm_75",
+    "--emit=asm",
     // Equal kernels would become aliases, which PTX lacks.
     "-Zmerge-functions=disabled",
     // Jump threading copies a barrier into both arms of a branch.
     "-Zmir-enable-passes=-JumpThreading",
+    // The back end has no library to call for these.
+    "-Cllvm-args=-expand-fp-convert-bits=64",
+    "-Zunstable-options",
+];
+
+/// For the crate of the kernels.
+const OWN_FLAGS: &[&str] = &[
     // LLVM never copies a barrier, but rustc does not tell it which calls hold one. So it must copy
     // no call before inlining, and then inline them all.
     "-Cllvm-args=-simplifycfg-max-small-block-size=-1",
@@ -27,12 +36,10 @@ const RUSTFLAGS: &[&str] = &[
     "-Cllvm-args=-inline-threshold=1000000",
     // A tile stays in registers only if every loop over it is unrolled.
     "-Cllvm-args=-unroll-threshold=10000",
-    // The kernel crate gets its own copy of each function that it calls, so nothing is linked.
-    "-Zcross-crate-inline-threshold=always",
-    // A panic is one `trap`, with no formatting behind it.
-    "-Cpanic=immediate-abort",
-    "-Zunstable-options",
 ];
+
+/// The kernel crate gets its own copy of each function that it calls, and so can inline it.
+const COPY_FUNCTIONS: &str = "-Zcross-crate-inline-threshold=always";
 
 /// Every setting that shapes the PTX, whatever the crate's own release profile says.
 const PROFILE: [&str; 7] = [
@@ -45,19 +52,36 @@ const PROFILE: [&str; 7] = [
     "codegen-units=1",
 ];
 
+/// What becomes of a panic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Panics {
+    /// A handler formats its message.
+    Report,
+    /// It is one `trap`.
+    Trap,
+}
+
+/// The PTX, as rustc writes it.
+pub struct Assembly {
+    pub own: String,
+    /// That of each dependency, `core` among them.
+    pub libraries: Vec<String>,
+}
+
 /// Runs cargo on one crate, for the GPU target.
 pub struct Compiler {
     manifest: Utf8PathBuf,
     package: String,
     library: String,
     features: String,
+    panics: Panics,
     workspace_root: Utf8PathBuf,
     target_dir: Utf8PathBuf,
     core_source: PathBuf,
 }
 
 impl Compiler {
-    pub fn new(folder: &Path, features: &[String]) -> Result<Self> {
+    pub fn new(folder: &Path, features: &[String], panics: Panics) -> Result<Self> {
         let no_library = |reason: String| Error::NoLibrary { folder: folder.to_owned(), reason };
         let manifest = folder.join("Cargo.toml");
         let manifest = manifest.canonicalize().map_err(Error::at(&manifest))?;
@@ -77,9 +101,10 @@ impl Compiler {
             package: package.name.to_string(),
             library: library.name.clone(),
             features: features.join(","),
+            panics,
             workspace_root: metadata.workspace_root.clone(),
             core_source: core_source(&ptx_dir)?,
-            target_dir: ptx_dir.join(format!("{workspace:016x}")),
+            target_dir: ptx_dir.join(format!("{workspace:016x}-{panics:?}")),
         })
     }
 
@@ -87,21 +112,34 @@ impl Compiler {
         &self.workspace_root
     }
 
-    /// The PTX, as rustc writes it.
-    pub fn emit(&self, with_lines: bool) -> Result<String> {
-        // A file for each way of building, since cargo does not rewrite it for a fresh crate.
-        let variant =
-            format!("{}-{with_lines}-{}.s", self.package, self.features.replace([',', '/'], "+"));
-        let output = self.target_dir.join(variant);
+    pub fn emit(&self, with_lines: bool) -> Result<Assembly> {
         let mut cargo = self.cargo("rustc");
-        cargo.args(["--lib", "--", &format!("--emit=asm={output}")]);
+        cargo.args(["--lib", "--message-format=json-render-diagnostics", "--"]).args(OWN_FLAGS);
         if with_lines {
             cargo.args(["-Cdebuginfo=line-directives-only", "-Zverbose-asm"]);
             cargo.arg(format!("--remap-path-prefix=={OWN_FILE}"));
             cargo.arg("--remap-path-scope=debuginfo");
         }
-        run(&mut cargo)?;
-        fs::read_to_string(&output).map_err(Error::at(&output))
+        let mut paths = Vec::new();
+        for message in Message::parse_stream(run(&mut cargo)?.as_bytes()) {
+            if let Ok(Message::CompilerArtifact(artifact)) = message {
+                let is_own = artifact.manifest_path == self.manifest;
+                let paths_of_gpu = artifact.filenames.iter().filter_map(|it| self.assembly_of(it));
+                paths.extend(paths_of_gpu.map(|path| (is_own, path)));
+            }
+        }
+        // Cargo names them as they finish.
+        paths.sort();
+        let texts = paths.iter().map(|(_, path)| fs::read_to_string(path).map_err(Error::at(path)));
+        let mut libraries = texts.collect::<Result<Vec<_>>>()?;
+        Ok(Assembly { own: libraries.pop().unwrap_or_default(), libraries })
+    }
+
+    /// The assembly of a crate for the GPU lies beside its metadata.
+    fn assembly_of(&self, artifact: &Utf8Path) -> Option<Utf8PathBuf> {
+        let name = artifact.file_name()?.strip_prefix("lib")?.strip_suffix(".rmeta")?;
+        let is_for_gpu = artifact.starts_with(self.target_dir.join(TARGET));
+        is_for_gpu.then(|| artifact.with_file_name(format!("{name}.s")))
     }
 
     pub fn clippy(&self) -> Result<()> {
@@ -118,16 +156,38 @@ impl Compiler {
     }
 
     fn cargo(&self, subcommand: &str) -> Command {
+        let mut rustflags = RUSTFLAGS.to_vec();
+        let mut settings = PROFILE.map(str::to_owned).to_vec();
+        // Cargo names a file in the workspace by its path from there.
+        let core = self.core_source.strip_prefix(&self.workspace_root).unwrap_or(&self.core_source);
+        let core_path = format!("--remap-path-prefix={}=library", core.display());
+        match self.panics {
+            Panics::Trap => rustflags.extend(["-Cpanic=immediate-abort", COPY_FUNCTIONS]),
+            Panics::Report => {
+                rustflags.push("-Cpanic=abort");
+                settings.extend([
+                    format!("rustflags=['{COPY_FUNCTIONS}']"),
+                    // Its formatting is large, and would be far larger if it were all inlined.
+                    format!("package.core.rustflags=[{core_path:?}]"),
+                    "package.core.opt-level='s'".to_owned(),
+                    // A panic names its file, which must be the same in every checkout.
+                    "trim-paths='object'".to_owned(),
+                    "package.core.trim-paths='none'".to_owned(),
+                    format!("package.{}.trim-paths='none'", self.package),
+                ]);
+            }
+        }
         let mut cargo = tool("CARGO", "cargo");
         cargo
             .args([subcommand, "--quiet", "--manifest-path", self.manifest.as_str()])
             .args(["--features", &self.features, "--target-dir", self.target_dir.as_str()])
             .args(["--profile=ptx", "--target", TARGET, "-Zbuild-std=core"])
-            .args(PROFILE.map(|setting| format!("--config=profile.ptx.{setting}")))
+            .args(["-Zprofile-rustflags", "-Ztrim-paths"])
+            .args(settings.iter().map(|setting| format!("--config=profile.ptx.{setting}")))
             // The target has no prebuilt `core` on stable, and its intrinsics are unstable.
             .env("RUSTC_BOOTSTRAP", "1")
             .env("__CARGO_TESTS_ONLY_SRC_ROOT", &self.core_source)
-            .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.join("\x1f"))
+            .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
             .env("CARGO_INCREMENTAL", "0")
             // Set when a build script runs under clippy.
             .env_remove("RUSTC_WORKSPACE_WRAPPER");

@@ -8,6 +8,9 @@ use crate::intrinsics::atomic::Place;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::{Atomic, Block};
 
+/// Indexing it checks bounds as any slice does, with the same messages.
+const NOTHINGS: &[()] = &[(); usize::MAX];
+
 macro_rules! slice {
     ($(#[$doc:meta])* $name:ident, $pointer:ident, $address:ty) => {
         $(#[$doc])*
@@ -50,21 +53,24 @@ macro_rules! slice {
 
             /// The items in `range`.
             #[inline(always)]
+            #[track_caller]
             pub fn slice(self, range: Range<usize>) -> Self {
-                assert!(range.start <= range.end && range.end <= self.len());
+                _ = &NOTHINGS[..self.len()][range.clone()];
                 Self { start: self.start.at(range.start as $address), len: range.len() as $address }
             }
 
             /// The item at `index`, for atomic access.
             #[inline(always)]
+            #[track_caller]
             pub fn atomic(self, index: usize) -> Atomic<T> {
                 // SAFETY: the item is in bounds.
                 unsafe { self.pointer(index).atomic() }
             }
 
             #[inline(always)]
+            #[track_caller]
             pub(crate) fn pointer(self, index: usize) -> $pointer<T> {
-                assert!(index < self.len());
+                _ = &NOTHINGS[..self.len()][index];
                 self.start.at(index as $address)
             }
         }
@@ -72,6 +78,7 @@ macro_rules! slice {
         impl<T: Pod> $name<T> {
             /// The item at `index`.
             #[inline(always)]
+            #[track_caller]
             pub fn read(self, index: usize) -> T {
                 // SAFETY: the item is in bounds, and the kernel's contract rules out races.
                 unsafe { self.pointer(index).read() }
@@ -85,6 +92,7 @@ macro_rules! slice {
 
             /// Replaces the item at `index`.
             #[inline(always)]
+            #[track_caller]
             pub fn write(self, index: usize, value: T) {
                 // SAFETY: the item is in bounds, and the kernel's contract rules out races.
                 unsafe { self.pointer(index).write(value) }

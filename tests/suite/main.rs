@@ -32,6 +32,7 @@ mod huge;
 mod instructions;
 mod jobs;
 mod kth;
+mod language;
 mod launches;
 mod line_sorts;
 mod merge;

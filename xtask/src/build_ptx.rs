@@ -13,12 +13,15 @@ use xshell::Shell;
 use crate::registers;
 
 /// The crates whose PTX is committed as `kernels.ptx` in their own folder.
-const OTHER_CRATES: [&str; 2] = ["examples/kernels", "tests/kernels"];
+const OTHER_CRATES: [&str; 3] = ["examples/kernels", "tests/kernels", "tests/language"];
+/// Those of them whose typed launches are committed too, as `kernels.rs`.
+const WITH_LAUNCHES: [&str; 2] = ["examples/kernels", "tests/language"];
+pub const PTX_FILE: &str = "kernels.ptx";
 pub const SHIPPED_DIR: &str = "host/ptx";
 /// The most bytes of shipped PTX after gzip, which is how a package carries it.
 const SHIPPED_BUDGET: usize = 4_000_000;
 
-/// The path and content of each PTX file.
+/// The path and content of each generated file.
 type Files = BTreeMap<PathBuf, String>;
 
 /// Builds warpwise's own kernels.
@@ -32,9 +35,10 @@ pub fn workspace(shell: &Shell, check: bool) -> Result<()> {
     let size = compressed_size(&files)?;
     ensure!(size <= SHIPPED_BUDGET, "the PTX gzips to {size} bytes, and may have {SHIPPED_BUDGET}");
 
-    for folder in OTHER_CRATES.map(|folder| root.join(folder)) {
-        let ptx = Builder::new(&folder).line_info(LineInfo::Relative).build()?;
-        files.insert(folder.join("kernels.ptx"), ptx.to_string());
+    for name in OTHER_CRATES {
+        let builder = Builder::new(root.join(name)).line_info(LineInfo::Relative);
+        let output = root.join(name).join(PTX_FILE);
+        files.extend(build(&builder, output, WITH_LAUNCHES.contains(&name))?);
     }
     let mut unwanted = shell.read_dir(SHIPPED_DIR)?;
     unwanted.retain(|path| !files.contains_key(path));
@@ -42,8 +46,14 @@ pub fn workspace(shell: &Shell, check: bool) -> Result<()> {
 }
 
 /// Builds any crate.
-pub fn one(shell: &Shell, builder: &Builder, output: PathBuf, check: bool) -> Result<()> {
-    update(shell, &Files::from([(output, builder.build()?.to_string())]), Vec::new(), check)
+pub fn build(builder: &Builder, output: PathBuf, with_launches: bool) -> Result<Files> {
+    let (ptx, mut files) = (builder.build()?, Files::new());
+    if with_launches {
+        let name = output.file_name().unwrap_or_default().to_string_lossy();
+        files.insert(output.with_extension("rs"), ptx.launches(&name)?);
+    }
+    files.insert(output, ptx.to_string());
+    Ok(files)
 }
 
 pub fn clippy(root: &Path) -> Result<()> {
@@ -62,7 +72,7 @@ fn shipped(root: &Path) -> Builder {
 }
 
 /// Writes `files` and removes the `stale` ones, or with `check` only fails if anything would change.
-fn update(shell: &Shell, files: &Files, mut stale: Vec<PathBuf>, check: bool) -> Result<()> {
+pub fn update(shell: &Shell, files: &Files, mut stale: Vec<PathBuf>, check: bool) -> Result<()> {
     for (path, text) in files {
         if shell.read_file(path).ok().as_ref() != Some(text) {
             stale.push(path.clone());

@@ -28,6 +28,9 @@ enum Command {
         /// Features of the crate to turn on
         #[arg(long, requires = "folder", value_delimiter = ',')]
         features: Vec<String>,
+        /// Also write typed launches, beside the PTX with the extension `rs`
+        #[arg(long, requires = "folder")]
+        launches: bool,
         /// Change nothing, and fail if the committed PTX is stale
         #[arg(long)]
         check: bool,
@@ -55,10 +58,11 @@ fn main() -> Result<()> {
     );
     match command {
         Command::BuildPtx { folder: None, check, .. } => build_ptx::workspace(&shell, check),
-        Command::BuildPtx { folder: Some(folder), output, features, check } => {
-            let output = path::absolute(output.unwrap_or(folder.join("kernels.ptx")))?;
+        Command::BuildPtx { folder: Some(folder), output, features, launches, check } => {
+            let output = path::absolute(output.unwrap_or(folder.join(build_ptx::PTX_FILE)))?;
             let builder = features.into_iter().fold(Builder::new(folder), Builder::feature);
-            build_ptx::one(&shell, &builder.line_info(LineInfo::Relative), output, check)
+            let files = build_ptx::build(&builder.line_info(LineInfo::Relative), output, launches)?;
+            build_ptx::update(&shell, &files, Vec::new(), check)
         }
         Command::ClippyPtx => build_ptx::clippy(&shell.current_dir()),
         Command::Layers => layers::run(&shell.current_dir()),

@@ -1,10 +1,16 @@
 //! The `#[kernel]` attribute. Use it through `warpwise-kernels`.
 
-use proc_macro::TokenStream;
-use quote::quote;
-use syn::{Error, Expr, ItemFn, ReturnType, Safety, parse_macro_input, parse_quote};
+mod per_item;
 
-/// Makes an `unsafe fn` a kernel of the same name.
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+use quote::quote;
+use syn::{
+    Error, Expr, FnArg, ItemFn, Pat, PatType, Result, ReturnType, Safety, parse_macro_input,
+    parse_quote,
+};
+
+/// Makes a function a kernel of the same name.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     let (mut max_threads, mut min_blocks) = (None::<Expr>, None::<Expr>);
@@ -18,26 +24,39 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
         Ok(())
     });
     parse_macro_input!(options with parser);
-    let ItemFn { attrs, vis, sig, mut block, .. } = parse_macro_input!(function as ItemFn);
+    let function = parse_macro_input!(function as ItemFn);
+    expand(function, max_threads, min_blocks).unwrap_or_else(Error::into_compile_error).into()
+}
 
+fn expand(function: ItemFn, max_threads: Option<Expr>, min_blocks: Option<Expr>) -> Result<Tokens> {
+    let (sig, name) = (&function.sig, &function.sig.ident);
+    let is_safe = !matches!(sig.safety, Safety::Unsafe(_));
     let faults = [
-        (
-            !matches!(sig.safety, Safety::Unsafe(_)),
-            "a kernel is an `unsafe fn`: nothing proves it free of races",
-        ),
         (
             !sig.generics.params.is_empty(),
             "a kernel is not generic; let it call a generic function",
         ),
         (
             matches!(sig.output, ReturnType::Type(..)),
-            "a kernel returns nothing; write to a `GlobalSlice`",
+            "a kernel returns nothing; write to a `&mut` parameter or a `GlobalSlice`",
         ),
         (min_blocks.is_some() && max_threads.is_none(), "`min_blocks` needs `max_threads`"),
+        (is_safe && max_threads.is_some(), "the launch of a safe kernel picks its own blocks"),
     ];
     if let Some((_, message)) = faults.iter().find(|(is_present, _)| *is_present) {
-        return Error::new_spanned(sig.ident, message).into_compile_error().into();
+        return Err(Error::new_spanned(name, message));
     }
+    let description = describe(&function, is_safe);
+    let stamp = quote!(::warpwise_kernels::__stamp!(stringify!(#name)););
+    let kernel = match is_safe {
+        true => per_item::expand(&function)?,
+        false => per_block(function, max_threads, min_blocks),
+    };
+    Ok(quote!(#kernel #stamp #description))
+}
+
+fn per_block(function: ItemFn, max_threads: Option<Expr>, min_blocks: Option<Expr>) -> Tokens {
+    let ItemFn { attrs, vis, sig, mut block, .. } = function;
     if let Some(threads) = max_threads {
         let blocks = min_blocks.unwrap_or(parse_quote!(1));
         let bounds = parse_quote! {
@@ -50,7 +69,37 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
         ::warpwise_kernels::__kernel! {
             #(#attrs)* #vis fn #name[stringify!(#name)](#parameters) #block
         }
-        ::warpwise_kernels::__stamp!(stringify!(#name));
     }
-    .into()
+}
+
+/// What the builder needs to write the kernel's launch.
+fn describe(function: &ItemFn, is_safe: bool) -> Tokens {
+    let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    let docs = docs.filter_map(|doc| Some(&doc.meta.require_name_value().ok()?.value));
+    let parameters = parameters(function).enumerate().map(|(index, parameter)| {
+        let (conditions, ty) = (conditions(parameter), &parameter.ty);
+        let name = match &*parameter.pat {
+            Pat::Ident(binding) => binding.ident.to_string(),
+            _ => format!("argument_{index}"),
+        };
+        quote!(#conditions #name: #ty)
+    });
+    let name = &function.sig.ident;
+    quote! {
+        #[cfg(target_arch = "nvptx64")]
+        ::warpwise_kernels::__describe!(#name, #is_safe, [#(#docs),*], [#(#parameters),*]);
+    }
+}
+
+fn parameters(function: &ItemFn) -> impl Iterator<Item = &PatType> {
+    function.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(parameter) => Some(parameter),
+        FnArg::Receiver(_) => None,
+    })
+}
+
+/// A parameter's `#[cfg]` attributes, which all that is made of it needs too.
+fn conditions(parameter: &PatType) -> Tokens {
+    let conditions = parameter.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    quote!(#(#conditions)*)
 }

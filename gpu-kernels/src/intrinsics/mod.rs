@@ -32,7 +32,10 @@ macro_rules! ptx {
 
 pub mod atomic;
 pub mod bits;
+pub mod float;
 pub mod memory;
+#[cfg(target_arch = "nvptx64")]
+pub mod system;
 pub mod thread;
 pub mod warp;
 

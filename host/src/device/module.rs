@@ -13,6 +13,11 @@ use super::stream::Stream;
 use crate::backend::{Code, Function};
 use crate::error::{Error, Result};
 
+/// An address that suits any alignment of an item.
+const DANGLING: u64 = 1 << 12;
+/// Of a kernel whose threads do not cooperate.
+const THREADS_PER_BLOCK: usize = 256;
+
 /// PTX from any compiler, to run on a GPU or on the emulator.
 ///
 /// ```
@@ -118,6 +123,8 @@ impl Kernel {
                 Passed::Memory { address, len, .. } => {
                     let parameter = self.signature.parameters.get(index);
                     let words = if parameter.is_some_and(|it| it.bytes == 16) { 2 } else { 1 };
+                    // A Rust slice is never null, even if it is empty.
+                    let address = if words == 2 && address == 0 { DANGLING } else { address };
                     let slice = [address, len as u64];
                     (ArgumentType::Buffer(8 * words), bytemuck::cast_slice(&slice[..words]).into())
                 }
@@ -127,6 +134,29 @@ impl Kernel {
         let bytes: SmallVec<[&[u8]; 8]> = passed.iter().map(|(_, bytes)| &bytes[..]).collect();
         // SAFETY: the arguments have the parameters' sizes, and the caller vouches for the rest.
         unsafe { stream.queue().launch(self.function, shape, &bytes) }
+    }
+
+    /// Queues a thread for each item of the arguments whose names and `lengths` are given. The
+    /// launches that `warpwise-build` writes call it.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch), if threads beyond the last item run too.
+    #[doc(hidden)]
+    pub unsafe fn launch_per_item(
+        &self,
+        stream: &Stream,
+        lengths: &[(&'static str, usize)],
+        arguments: &[&dyn Argument],
+    ) -> Result<()> {
+        let items = lengths.first().map_or(0, |&(_, len)| len);
+        lengths.iter().try_for_each(|&(name, len)| Error::check_len(name, items, len))?;
+        let most = THREADS_PER_BLOCK as u64 * i32::MAX as u64;
+        Error::check_limit("a safe kernel", items, most)?;
+        // With no items there is still a block, so that wrong arguments are refused all the same.
+        let blocks = items.div_ceil(THREADS_PER_BLOCK).max(1);
+        let shape = Launch::linear(blocks as u32, THREADS_PER_BLOCK as u32);
+        // SAFETY: the contract is the same.
+        unsafe { self.launch(stream, shape, arguments) }
     }
 }
 

@@ -37,6 +37,7 @@ impl WarpChecker<'_> {
                 self.visit(view, lane, record, object, event.group.offsets[lane])?;
             }
         }
+        self.launch.borrows.check(view, event)?;
         let races = self.probe(view, object, |probe, view| probe.access(view, event))?;
         self.launch.accesses += weight(event, self.launch.shadow_bytes.saturating_sub(bytes));
         let may_race = !races.is_empty() || view.machine.is_replay;

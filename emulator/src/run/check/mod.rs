@@ -17,6 +17,7 @@
 
 mod asynchronous;
 pub mod checker;
+mod borrows;
 mod control_flow;
 mod divergence;
 pub mod event;

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::borrows::Borrows;
 use super::control_flow::{ControlFlow, loads_open_at_arrival};
 use super::gathered::Gathered;
 use super::lifetime::Visitors;
@@ -39,6 +40,7 @@ pub(super) struct LaunchState {
     pub first_step: u64,
     pub open_loads: FxHashSet<Pc>,
     pub flow: ControlFlow,
+    pub borrows: Borrows,
     /// Gathered in the first run, and read in a replay.
     pub late_writes: LateWrites,
     pub footprint: Option<Gathered>,
@@ -55,6 +57,7 @@ impl LaunchState {
             first_step: Clock::steps_made(),
             open_loads: loads_open_at_arrival(machine.program),
             flow: ControlFlow::default(),
+            borrows: Borrows::new(machine),
             late_writes,
             footprint: machine.device.is_hosted.then(Gathered::default),
         }

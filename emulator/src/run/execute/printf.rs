@@ -13,6 +13,9 @@ const PRINTING_TIME: u64 = 256;
 /// CUDA's own limit.
 const MOST_ARGUMENTS: u32 = 32;
 
+/// The function that a Rust kernel names when it panics. The condition is then its message.
+const RUST_PANIC: &str = "panic";
+
 /// The packed arguments of a call.
 struct Arguments {
     next: u64,
@@ -46,12 +49,15 @@ pub fn fail_assertion(
     arguments: &[impl AsRef<[u8]>],
     lane: usize,
 ) -> Error {
-    let [condition, file, line] =
-        [0, 1, 2].map(|at| arguments.get(at).map_or(0, |bytes| read_prefix(bytes.as_ref())));
-    let [condition, file] =
-        [condition, file].map(|address| string(step, address, lane).unwrap_or_default());
-    let message = format!("the assertion `{condition}` at {file}:{} failed", line as u32);
-    step.trap(1 << lane, &message, "fails it")
+    let [condition, file, line, function] =
+        [0, 1, 2, 3].map(|at| arguments.get(at).map_or(0, |bytes| read_prefix(bytes.as_ref())));
+    let [condition, file, function] =
+        [condition, file, function].map(|address| string(step, address, lane).unwrap_or_default());
+    let place = format!("{file}:{}", line as u32);
+    if function == RUST_PANIC {
+        return step.trap(1 << lane, &format!("panicked at {place}: {condition}"), "panics");
+    }
+    step.trap(1 << lane, &format!("the assertion `{condition}` at {place} failed"), "fails it")
 }
 
 fn expand(step: &mut Step<'_, '_>, mut format: &str, arguments: &mut Arguments) -> Option<String> {

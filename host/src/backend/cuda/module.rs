@@ -10,6 +10,8 @@ use crate::error::Result;
 
 /// The driver cuts a longer log short.
 const LOG_BYTES: usize = 8 << 10;
+/// `warpwise-build` names a variable by this and a number, if a kernel formats text.
+const STACK_REQUEST: &str = " warpwise_stack_bytes_";
 
 /// A module of the context that is current in all its calls, and when it is dropped.
 pub struct Module(sys::CUmodule);
@@ -20,6 +22,7 @@ unsafe impl Send for Module {}
 impl Module {
     /// `cust`'s own function has no way to the compiler's log.
     pub fn compile(ptx: &str, operation: &str) -> Result<Self> {
+        grant_stack(ptx, operation)?;
         let text = [ptx.as_bytes(), b"\0"].concat();
         // The last byte stays 0.
         let mut log = vec![0_u8; LOG_BYTES + 1];
@@ -66,6 +69,21 @@ impl Module {
         }
         Ok(function)
     }
+}
+
+/// The driver cannot tell how deep calls through pointers go, and gives them 1 KB unless it is asked.
+fn grant_stack(ptx: &str, operation: &str) -> Result<()> {
+    let request = ptx.rsplit_once(STACK_REQUEST).and_then(|(_, rest)| rest.split_once(';'));
+    let Some(needed) = request.and_then(|(bytes, _)| bytes.parse().ok()) else { return Ok(()) };
+    let (limit, mut granted) = (sys::CUlimit::CU_LIMIT_STACK_SIZE, 0);
+    // SAFETY: the first call writes one integer, and the second takes no pointer.
+    unsafe {
+        sys::cuCtxGetLimit(&mut granted, limit).doing(operation)?;
+        if granted < needed {
+            sys::cuCtxSetLimit(limit, needed).doing(operation)?;
+        }
+    }
+    Ok(())
 }
 
 impl Drop for Module {
