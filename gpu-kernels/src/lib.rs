@@ -93,7 +93,7 @@ pub use std::{print, println};
 
 use __static_shared as static_shared;
 pub use atomic::Atomic;
-pub use block::Block;
+pub use block::{Block, RadixKey, RadixOrder, RadixScratch, TileSource};
 pub use float::{FastFloat, GpuFloat};
 pub use grid::look_back::{LookBack, look_back_words};
 pub use kernels::export::{OperatorKernels, PredicateKernel, SegmentedKernels};

@@ -14,14 +14,14 @@ const BLOCKS: [[u32; 3]; 4] = [[32, 1, 1], [96, 1, 1], [8, 4, 5], [1024, 1, 1]];
 const LENGTHS: [usize; 9] = [0, 1, 31, 32, 33, 64, 130, 1025, 2500];
 
 /// Parsing the module takes longer than most launches.
-struct Kernels<'a>(&'a Stream, Module);
+pub struct Kernels<'a>(&'a Stream, Module);
 
 impl<'a> Kernels<'a> {
-    fn new(stream: &'a Stream) -> Self {
+    pub fn new(stream: &'a Stream) -> Self {
         Self(stream, Module::from_ptx(stream.device(), PTX).unwrap())
     }
 
-    fn try_run(
+    pub fn try_run(
         &self,
         name: &str,
         shape: Launch,
@@ -31,7 +31,7 @@ impl<'a> Kernels<'a> {
         unsafe { self.1.kernel(name)?.launch(self.0, shape, arguments) }
     }
 
-    fn run(&self, name: &str, shape: Launch, arguments: &[&dyn Argument]) {
+    pub fn run(&self, name: &str, shape: Launch, arguments: &[&dyn Argument]) {
         self.try_run(name, shape, arguments).unwrap();
     }
 }

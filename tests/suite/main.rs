@@ -59,4 +59,5 @@ mod stamps;
 mod streams;
 mod support;
 mod tables;
+mod tiles;
 mod top;

@@ -1,6 +1,11 @@
 //! A block, and its collectives.
 
+mod adjacent;
 pub mod cursors;
+mod histogram;
+mod load_store;
+mod radix_order;
+mod radix_sort;
 mod reduce;
 pub mod runs;
 mod scan;
@@ -11,6 +16,9 @@ use core::iter;
 use core::ops::Range;
 
 use bytemuck::Pod;
+pub use load_store::TileSource;
+pub use radix_order::{RadixKey, RadixOrder};
+pub use radix_sort::RadixScratch;
 
 use crate::intrinsics::memory::{
     Global, LINE_BYTES, Shared, VECTOR_BYTES, dynamic_shared_bytes, dynamic_shared_mem,
@@ -40,6 +48,32 @@ const MAX_WARPS: usize = 32;
 ///
 /// The whole block calls a collective, and must be a whole number of warps or else it panics. Each
 /// has its own few items of shared memory, which are free again when it returns.
+///
+/// # Tiles
+///
+/// A *tile* is `N` items in the registers of each thread, as a `[T; N]`. Each item has a *place* in
+/// it, which depends on the arrangement. Collectives take and give blocked tiles.
+///
+/// | Arrangement | The place of `items[i]` |
+/// |---|---|
+/// | Blocked | `thread() * N + i` |
+/// | Striped | `i * threads() + thread()` |
+///
+/// ```
+/// use warpwise_kernels::{Block, GlobalSlice, RadixOrder, RadixScratch, kernel, shared};
+///
+/// /// Sorts each tile of 1,024 keys, and marks the first of each run of equal keys.
+/// #[kernel(max_threads = 256, min_blocks = 4)]
+/// unsafe fn sort_tiles(block: Block, keys: GlobalSlice<i32>, heads: GlobalSlice<u8>) {
+///     shared!(block, scratch: [RadixScratch<i32, 4>; 256 / 32]);
+///     let (start, order) = (block.index() * block.threads() * 4, RadixOrder::ASCENDING);
+///     let tile = block.load_blocked(keys, start, order.last());
+///     let tile = block.radix_sort(tile, order, scratch);
+///     let is_head = block.adjacent_difference(tile, None, |before, key| before != Some(key));
+///     block.store_blocked(keys, start, tile);
+///     block.store_blocked(heads, start, is_head.map(u8::from));
+/// }
+/// ```
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Block(());

@@ -15,7 +15,7 @@ pub const VECTOR_BYTES: usize = 16;
 pub const LINE_BYTES: u32 = 128;
 
 /// The widest access that divides `bytes`.
-const fn access_bytes(bytes: usize) -> usize {
+pub const fn access_bytes(bytes: usize) -> usize {
     1 << (bytes | VECTOR_BYTES).trailing_zeros()
 }
 

@@ -3,6 +3,7 @@
 #![no_std]
 
 mod blocks;
+mod tiles;
 
 use bytemuck::{Pod, Zeroable};
 use warpwise_kernels::{
