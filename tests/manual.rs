@@ -4,4 +4,5 @@
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/checker.md")]
+#[doc = include_str!("../docs/own-code.md")]
 struct Manual;

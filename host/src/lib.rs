@@ -62,6 +62,7 @@ pub use plans::binning::{Binning, bin};
 pub use plans::convert::cast_on_host as cast;
 pub use plans::histogram::{Histogram, histogram};
 pub use plans::kth::{Kth, kth, quantiles};
+pub use plans::map::{CustomMap, FilterMap, MapReduce, MapScan, MapSlices};
 pub use plans::merge::{Merge, merge, merge_pairs};
 pub use plans::order::Order;
 pub use plans::permute::{Gather, Scatter, gather, scatter};
@@ -83,6 +84,7 @@ pub use plans::sort::{
     SegmentedSortPairs, Sort, SortPairs, argsort, axis_argsort, axis_sort, axis_sort_pairs,
     segmented_argsort, segmented_sort, segmented_sort_pairs, sort, sort_pairs,
 };
+pub use plans::sort_by::{CustomComparator, SortBy, sort_by};
 pub use plans::top::{AxisTopK, SegmentedTopK, TopK, axis_top_k, segmented_top_k, top_k};
 pub use warpwise_emulator as emulator;
 #[doc(inline)]

@@ -1,13 +1,16 @@
 //! Operators of the user's own.
 
-use warpwise::{Custom, Error, Stream};
+use approx::assert_relative_eq;
+use rand::RngExt;
+use warpwise::{Custom, Error, Scan, Stream};
+use warpwise_kernels::__private::scan::tuning::policy;
 use warpwise_kernels::{Monoid, OperatorKernels};
-use warpwise_test_kernels::{JoinRanges, MatrixProduct, PTX};
+use warpwise_test_kernels::{JoinRanges, MatrixProduct, Moments, PTX};
 
 use crate::calls;
 use crate::devices::on_each_device;
 use crate::reference::{Item, folds};
-use crate::support::random;
+use crate::support::{self, random, upload};
 use crate::{reduce, scan};
 
 pub fn operator<M: OperatorKernels>() -> Custom<M> {
@@ -62,6 +65,28 @@ fn an_operator_sees_only_neighbouring_results_in_order(stream: &Stream) {
     }
 }
 on_each_device!(an_operator_sees_only_neighbouring_results_in_order);
+
+fn wide_items_have_tiles_of_their_own(stream: &Stream) {
+    let assert_close = |found: Moments, expected: Moments| {
+        assert_eq!(found.count, expected.count);
+        let [found, expected] = [found, expected].map(|it| [it.mean, it.m2, it.m3]);
+        assert_relative_eq!(found[..], expected[..], epsilon = 1e-9, max_relative = 1e-9);
+    };
+    let (policy, tile) = (policy(size_of::<Moments>()), reduce::tile::<Moments>());
+    let lengths = support::lengths(policy.tile_len(), policy.threads, 5);
+    for len in lengths.into_iter().chain([tile - 1, tile, tile + 1]) {
+        let items = random(len, |rng| Moments::of(rng.random()));
+        let (expected, moments) =
+            (folds(&items, Moments::IDENTITY, Moments::combine), operator::<Moments>());
+        assert_close(calls::reduce(stream, &items, moments).unwrap(), expected[len]);
+        let mut scanned = upload(stream, &items);
+        Scan::new(stream, moments, len).unwrap().inclusive_in_place(&mut scanned).unwrap();
+        for (found, &expected) in scanned.to_vec().unwrap().into_iter().zip(&expected[1..]) {
+            assert_close(found, expected);
+        }
+    }
+}
+on_each_device!(wide_items_have_tiles_of_their_own, one_emulator);
 
 fn a_module_without_the_kernel_is_named(stream: &Stream) {
     // SAFETY: no kernel is found, so none runs.

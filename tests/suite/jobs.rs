@@ -2,13 +2,17 @@
 
 use warpwise::{
     ArgReduce, Argsort, Axis, AxisArgsort, AxisReduce, AxisScan, AxisSort, AxisSortPairs, AxisTopK,
-    Binning, Buffer, Comparison, Device, FlagIndices, Gather, Histogram, Kth, Merge, Order, Reduce,
-    ReduceByKey, Result, RunLengths, Scan, Scatter, Scratch, Search, SegmentedArgsort,
-    SegmentedReduce, SegmentedScan, SegmentedSort, SegmentedSortPairs, SegmentedTopK, Select,
-    SelectFlagged, Slice, Sort, SortPairs, Stream, Sum, TopK, Unique,
+    Binning, Buffer, Comparison, Device, FilterMap, FlagIndices, Gather, Histogram, Kth, MapReduce,
+    MapScan, Merge, Order, Reduce, ReduceByKey, Result, RunLengths, Scan, Scatter, Scratch, Search,
+    SegmentedArgsort, SegmentedReduce, SegmentedScan, SegmentedSort, SegmentedSortPairs,
+    SegmentedTopK, Select, SelectFlagged, Slice, Sort, SortBy, SortPairs, Stream, Sum, TopK,
+    Unique,
 };
+use warpwise_test_kernels::{ByBits, CountBelow, InvertBelow};
 
+use crate::maps::custom_map;
 use crate::reference::{self, Item, folds};
+use crate::sort_by::comparator;
 use crate::support::{poisoned, random, upload};
 
 /// Several tiles of every plan.
@@ -105,7 +109,7 @@ fn of_runs(items: &[u32], of: fn(&[u32]) -> u32) -> Vec<u32> {
 }
 
 pub fn all() -> Vec<Job> {
-    [on_arrays(), on_lines(), glue()].into_iter().flatten().collect()
+    [on_arrays(), on_lines(), glue(), own_code()].into_iter().flatten().collect()
 }
 
 fn on_arrays() -> Vec<Job> {
@@ -405,6 +409,46 @@ fn glue() -> Vec<Job> {
                 let flags = items[FLAGS_START..].iter().flat_map(|item| item.to_le_bytes());
                 (0..).zip(flags).filter(|&(_, flag)| flag != 0).map(|(index, _)| index).collect()
             }
+        ),
+    ]
+}
+
+fn own_code() -> Vec<Job> {
+    fn flags(items: &[u32]) -> Vec<u32> {
+        items.iter().map(|&item| (item < 9).into()).collect()
+    }
+    vec![
+        job!(
+            MapReduce<CountBelow>,
+            new_in(custom_map(CountBelow(9)), LEN),
+            (LEN),
+            |plan, stream, input, output| plan
+                .run_into((input,), output.slice_mut(..1)?)
+                .map(|()| 1)?,
+            |items| vec![flags(items).iter().sum()]
+        ),
+        job!(
+            MapScan<CountBelow>,
+            new_in(custom_map(CountBelow(9)), LEN),
+            (LEN),
+            |plan, stream, input, output| plan.inclusive((input,), &mut output).map(|()| LEN)?,
+            |items| sums(&flags(items))
+        ),
+        job!(
+            FilterMap<InvertBelow>,
+            new_in(custom_map(InvertBelow(9)), LEN),
+            (LEN),
+            |plan, stream, input, output| plan
+                .run((input,), &mut output)
+                .and_then(|()| plan.count())?,
+            |items| items.iter().filter(|&&item| item < 9).map(|item| !item).collect()
+        ),
+        job!(
+            SortBy<ByBits>,
+            new_in(comparator(ByBits(u32::MAX)), LEN),
+            (LEN),
+            |plan, stream, input, output| plan.run(input, &mut output).map(|()| LEN)?,
+            sorted
         ),
     ]
 }

@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use rand::RngExt;
 use warpwise::{Max, Min, Reduce, Stream, Sum, WideningSum};
-use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, THREADS, shape};
+use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, policy};
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
@@ -9,11 +9,11 @@ use crate::reference::{self, Item};
 use crate::support::{self, assert_same, padded, poison, random, upload};
 
 pub fn tile<T>() -> usize {
-    shape(size_of::<T>()).tile_len(THREADS)
+    policy(size_of::<T>(), size_of::<T>()).tile_len()
 }
 
 pub fn lengths<T>() -> Vec<usize> {
-    support::lengths(tile::<T>(), THREADS, 70)
+    support::lengths(tile::<T>(), policy(size_of::<T>(), size_of::<T>()).threads, 70)
 }
 
 fn sum<T: Item>(stream: &Stream) {

@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use bytemuck::Pod;
 use rand::RngExt;
 use warpwise::{Buffer, Max, Min, Operator, Scan, Stream, Sum, WideningSum};
-use warpwise_kernels::__private::scan::tuning::{THREADS, shape};
+use warpwise_kernels::__private::scan::tuning::policy;
 
 use crate::calls;
 use crate::devices::{for_each_type, on_each_device};
@@ -12,12 +12,12 @@ use crate::reference::{self, Item, folds};
 use crate::support::{self, assert_same, padded, poison, random, upload};
 
 fn tile<T>() -> usize {
-    shape(size_of::<T>()).tile_len(THREADS)
+    policy(size_of::<T>()).tile_len()
 }
 
 /// The longest reaches the second level of the look-back's tree.
 pub fn lengths<T>() -> Vec<usize> {
-    support::lengths(tile::<T>(), THREADS, 34)
+    support::lengths(tile::<T>(), policy(size_of::<T>()).threads, 34)
 }
 
 /// Checks both kinds of scan and their totals against `expected`, the folds of `items`.

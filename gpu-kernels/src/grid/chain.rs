@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::source::Source;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, block_threads};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
@@ -37,24 +38,24 @@ impl Chain {
     /// # Safety
     /// As for [`Self::begin`], and `len` items at `input` are in bounds.
     #[inline(always)]
-    pub(crate) unsafe fn begin_reading<M: Monoid, T>(
+    pub(crate) unsafe fn begin_reading<M: Monoid, S: Source>(
         self,
         block: Block,
-        (input, len): (Global<T>, u64),
+        (input, len): (S, u64),
         warp_tile: u32,
     ) -> (LookBack<M>, u64) {
         let block_tile = warp_tile * block.warps();
-        let items_in = |bytes: usize| (bytes / size_of::<T>()) as u64;
+        let items_in = |bytes: usize| (bytes / S::ITEM_BYTES) as u64;
         let start_of = |tile: u32| u64::from(tile) * u64::from(block_tile);
         let is_long = len > items_in(LONG_BYTES);
         if !is_long {
             // Tickets follow the blocks' indices closely enough to start the memory before one arrives.
-            block.prefetch(input, len, start_of(block_idx_x()), block_tile);
+            input.prefetch_items(block, len, start_of(block_idx_x()), block_tile);
         }
         let look_back = self.begin::<M>(block);
         let block_start = start_of(look_back.tile() as u32);
         if is_long {
-            block.prefetch(input, len, block_start + items_in(PREFETCH_BYTES), block_tile);
+            input.prefetch_items(block, len, block_start + items_in(PREFETCH_BYTES), block_tile);
         }
         (look_back, block_start + u64::from(warp_id() * warp_tile))
     }

@@ -4,6 +4,7 @@ pub mod chain;
 pub mod column_look_back;
 pub mod digit_look_back;
 pub mod look_back;
+pub mod source;
 
 use core::sync::atomic::Ordering::AcqRel;
 

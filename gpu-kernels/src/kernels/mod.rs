@@ -1,7 +1,7 @@
 //! Whole kernels, with a folder for each primitive: its method, its `tuning` and its `entry` points.
 //!
 //! [`shipped`] lists the kernels that warpwise ships, and [`export`] makes more of them for a
-//! user's operator.
+//! user's operator. A map and a comparator each have an `export` of their own.
 
 pub mod bounds;
 pub mod conversion;
@@ -20,6 +20,7 @@ pub mod binning;
 pub mod convert;
 pub mod histogram;
 pub mod lines;
+pub mod map;
 pub mod merge;
 pub mod nth;
 pub mod permute;
@@ -31,6 +32,7 @@ pub mod segments;
 pub mod select;
 pub mod short_lines;
 pub mod sort;
+pub mod sort_by;
 pub mod top;
 
 pub mod export;

@@ -22,7 +22,8 @@ macro_rules! __stamp_prefix {
 /// A change to any of those needs a new version, and a host that still launches the older ones.
 ///
 /// Version 2 gives scans, reductions, selections and reductions by key a [`Count`] as their last
-/// argument, and lets a segmented scan do without its split.
+/// argument, and lets a segmented scan do without its split. Its scans and reductions of items over
+/// 8 bytes have other blocks and tiles, and it adds the kernels of maps and comparators.
 ///
 /// [`Count`]: super::count::Count
 pub const INTERFACE_VERSION: u32 = __interface_version!();

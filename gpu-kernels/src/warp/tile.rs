@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use crate::intrinsics::bits::{multiply_high, opaque, word};
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::warp::{FULL_MASK, WARP_SIZE, lane_id, warp_shuffle_idx};
+use crate::unrolled;
 
 /// One lane's share of a tile.
 pub type Tile<T, const ROWS: usize, const RUN: usize> = [[T; RUN]; ROWS];
@@ -48,6 +49,24 @@ pub unsafe fn load<T: Pod, const ROWS: usize, const RUN: usize>(
         }
     }
     tile
+}
+
+/// Whether the tile at `source` has all its items, and is aligned for [`load_whole`].
+#[inline(always)]
+pub fn is_whole<T, const ROWS: usize, const RUN: usize>(source: Global<T>, available: u64) -> bool {
+    available >= len(ROWS, RUN).into() && source.cast::<[T; RUN]>().is_vector_aligned()
+}
+
+/// [`load`], with a vector access for each run.
+///
+/// # Safety
+/// The tile may be read, and [`is_whole`].
+#[inline(always)]
+pub unsafe fn load_whole<T: Pod, const ROWS: usize, const RUN: usize>(
+    source: Global<T>,
+) -> Tile<T, ROWS, RUN> {
+    let runs = source.cast::<[T; RUN]>().at(lane_id().into());
+    unrolled::array(|row| runs.at(row as u64 * u64::from(WARP_SIZE)).read_vector())
 }
 
 /// Stores the tile at `target`, leaving out the items from `available` on.
@@ -143,7 +162,7 @@ pub unsafe fn shift_in<T: Pod, const ROWS: usize, const RUN: usize>(
 
 /// Applies `convert` to each item.
 #[inline(always)]
-pub fn map<T: Pod, U: Pod, const ROWS: usize, const RUN: usize>(
+pub fn map<T: Copy, U: Pod, const ROWS: usize, const RUN: usize>(
     tile: Tile<T, ROWS, RUN>,
     convert: impl Fn(T) -> U,
 ) -> Tile<U, ROWS, RUN> {

@@ -58,7 +58,7 @@ impl<E: Entry> Typed<E> {
         }
     }
 
-    /// Whether it is a user's of interface version 1.
+    /// Loads it, and tells whether it is a user's of interface version 1.
     pub(crate) fn is_version_1(&self, device: &Device) -> Result<bool> {
         Ok(device.load(self.kernel)?.is_version_1)
     }

@@ -36,6 +36,30 @@ macro_rules! constructors {
 }
 pub(super) use constructors;
 
+/// Defines `new` and `scratch_bytes` of a plan for the user's `$code`, from its own `new_in` and its
+/// `regions` for a capacity.
+macro_rules! custom_constructors {
+    ($code:ident: $type:ty) => {
+        /// Loads the kernels, and allocates scratch for up to `capacity` items.
+        ///
+        /// # Errors
+        /// Those of [`Self::new_in`], or [`OutOfMemory`](crate::Error::OutOfMemory).
+        pub fn new(stream: &$crate::device::Stream, $code: $type, capacity: usize) -> Result<Self> {
+            let bytes = Self::scratch_bytes(stream.device(), capacity)?;
+            Self::new_in(Scratch::allocate(stream, bytes)?, $code, capacity)
+        }
+
+        /// The size of the [`Scratch`] of such a plan.
+        ///
+        /// # Errors
+        /// [`TooLong`](crate::Error::TooLong) if no such plan takes so many items.
+        pub fn scratch_bytes(_device: &$crate::device::Device, capacity: usize) -> Result<usize> {
+            Ok(Self::regions(capacity)?.bytes())
+        }
+    };
+}
+pub(super) use custom_constructors;
+
 /// Defines the method of a plan whose calls can take their length from `self.$workspace`.
 macro_rules! with_len_method {
     ($($workspace:ident).+) => {

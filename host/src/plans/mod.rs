@@ -6,6 +6,7 @@ pub mod order;
 pub mod shape;
 pub mod workspace;
 
+mod chained;
 mod methods;
 
 pub mod convert;
@@ -21,8 +22,10 @@ pub mod scan;
 pub mod search;
 pub mod segments;
 pub mod select;
+pub mod sort_by;
 
 mod lines;
+pub mod map;
 
 pub mod sort;
 

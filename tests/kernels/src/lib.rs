@@ -3,13 +3,20 @@
 #![no_std]
 
 mod blocks;
+mod maps;
+mod orders;
 mod tiles;
+mod wide;
 
 use bytemuck::{Pod, Zeroable};
 use warpwise_kernels::{
     Block, GlobalSlice, Monoid, Predicate, kernel, operator_kernels, predicate_kernel,
     segmented_kernels,
 };
+
+pub use self::maps::{CountBelow, Dot, ExactQuotient, InvertBelow, OneHot, RepeatOdd, ToRange};
+pub use self::orders::{ByBits, ByFirstByte, ByLastWord, ByTwoWords, ByValue};
+pub use self::wide::{Moments, Tally};
 
 /// This crate, compiled.
 #[cfg(not(target_arch = "nvptx64"))]

@@ -2,10 +2,12 @@
 //! tile of the output starts in both inputs, and one merges the tiles in shared memory.
 
 pub mod entry;
+pub(super) mod path;
 pub mod tuning;
 
 use bytemuck::{Pod, Zeroable};
 
+use self::path::{merge_path, merge_run};
 use self::tuning::{BLOCKS, MAX_RUN, SHARE_MARGIN, SPLIT_THREADS, THREADS, run, tile_len};
 use super::key::{Key, Recoding};
 use super::permute::{Pieces, with_piece};
@@ -44,21 +46,6 @@ pub struct Params {
 pub const fn shared_bytes(key_bytes: usize) -> usize {
     (tile_len(key_bytes) as usize + 1)
         * if key_bytes < size_of::<u16>() { size_of::<u16>() } else { key_bytes }
-}
-
-/// How many of the first `diagonal` items of a merge are of its first input, which is known to lie
-/// between two extremes.
-macro_rules! merge_path {
-    ($diagonal:expr, $extremes:expr, $first:expr, $second:expr) => {{
-        let (mut low, mut high) = $extremes;
-        while low < high {
-            no_unroll();
-            let middle = low + (high - low) / 2;
-            let keys = ($first(middle), $second($diagonal - 1 - middle));
-            (low, high) = if keys.0 <= keys.1 { (middle + 1, high) } else { (low, middle) };
-        }
-        low
-    }};
 }
 
 /// # Safety
@@ -159,7 +146,7 @@ pub unsafe fn merge<K: Key>(params: Params) {
             |at| second.at(at).read()
         );
         right = of_first + first - left;
-        from_second = merge_run(staged, [left, right], [of_first, parts.len()], &mut keys);
+        from_second = merge_keys(staged, [left, right], [of_first, parts.len()], &mut keys);
     }
     block.sync();
     for item in 0..run {
@@ -198,23 +185,24 @@ pub unsafe fn merge<K: Key>(params: Params) {
 /// # Safety
 /// A tile of keys and one more may be read.
 #[inline(always)]
-unsafe fn merge_run<K: Key>(
+unsafe fn merge_keys<K: Key>(
     staged: Shared<K>,
-    [mut left, mut right]: [u32; 2],
+    cursors: [u32; 2],
     ends: [u32; 2],
     merged: &mut [K; MAX_RUN],
 ) -> u32 {
-    let (mut left_key, mut right_key) = (staged.at(left).read(), staged.at(right).read());
     let mut from_second = 0;
-    for item in 0..run(size_of::<K>()) {
-        let takes_right = (right < ends[1]) & ((left >= ends[0]) | (right_key < left_key));
-        merged[item] = if takes_right { right_key } else { left_key };
-        from_second |= u32::from(takes_right) << item;
-        let after = if takes_right { right } else { left } + 1;
-        let next = staged.at(after).read();
-        (left, left_key) = if takes_right { (left, left_key) } else { (after, next) };
-        (right, right_key) = if takes_right { (after, next) } else { (right, right_key) };
-    }
+    merge_run!(
+        staged.read,
+        run(size_of::<K>()),
+        cursors,
+        ends,
+        |right, left| right < left,
+        |place, key, is_right| {
+            merged[place] = key;
+            from_second |= u32::from(is_right) << place;
+        }
+    );
     from_second
 }
 

@@ -88,7 +88,7 @@ unsafe fn in_tiles<K: Key, const ROWS: usize, const RUN: usize>(params: Params) 
     let (input, len) = (params.input.cast::<K>(), params.count.of(params.len));
     let (warp, warp_tile) = (block.warp(), tile::len(ROWS, RUN));
     let (look_back, start) =
-        params.chain.begin_reading::<Counts, K>(block, (input, len), warp_tile);
+        params.chain.begin_reading::<Counts, _>(block, (input, len), warp_tile);
     if look_back.is_past(len, warp_tile) {
         return;
     }

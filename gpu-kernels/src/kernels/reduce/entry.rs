@@ -21,20 +21,24 @@ impl<M: Monoid, C: Conversion<M::Item>> Entry for Reduce<M, C> {
 macro_rules! __define_reduce {
     ($name:expr, Reduce<$monoid:ty, $conversion:ty>) => {
         const _: () = {
-            use $crate::__private::Shape;
             use $crate::__private::conversion::Conversion;
             use $crate::__private::count::Count;
             use $crate::__private::reduce::{Params, entry::Reduce, reduce, tuning};
+            use $crate::__private::shape::Policy;
 
             type Item = <$monoid as $crate::Monoid>::Item;
             type Input = <$conversion as Conversion<Item>>::Input;
             type Output = <$conversion as Conversion<Item>>::Output;
-            const SHAPE: Shape = tuning::shape(size_of::<Input>());
+            const POLICY: Policy = tuning::policy(size_of::<Input>(), size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 Reduce<$monoid, $conversion>,
                 |params: Params<Input, Item, Output>, initial: Output, conversion: $conversion, count: Count| {
-                    reduce::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, initial, conversion, count)
+                    reduce::<
+                        $monoid, _, _, _,
+                        { POLICY.threads }, { POLICY.blocks },
+                        { POLICY.shape.rows }, { POLICY.shape.run },
+                    >(params, |input| input, initial, conversion, count)
                 }
             );
         };

@@ -5,7 +5,7 @@ pub mod tuning;
 
 use core::ops::Range;
 
-use self::tuning::{BLOCKS, THREADS};
+use crate::grid::source::Source;
 use crate::intrinsics::memory::Global;
 use crate::intrinsics::thread::{block_idx_x, grid_dim_x, thread_idx_x};
 use crate::intrinsics::warp::{WARP_SIZE, warp_id};
@@ -15,7 +15,8 @@ use crate::kernels::entry::params;
 use crate::warp::tile;
 use crate::{Block, Monoid, Warp};
 
-const WARPS: u32 = THREADS / WARP_SIZE;
+/// The most registers, in bytes, that a thread fills with other blocks' results.
+const PARTIAL_BYTES: usize = 128;
 
 params! {
     /// The arguments of [`reduce`].
@@ -35,14 +36,25 @@ params! {
     }
 }
 
-/// Combines `initial` and all the input, in an order that depends only on `len` and `span`.
+/// Combines `initial` and all the items, which `open` makes of the input, in an order that depends
+/// only on `len` and `span`.
 ///
 /// # Safety
 /// The grid has a block of `THREADS` for each span, or one if there is no input. `params`
 /// describes memory that nothing else writes meanwhile.
 #[inline(always)]
-pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
-    params: Params<C::Input, M::Item, C::Output>,
+pub unsafe fn reduce<
+    M: Monoid,
+    C: Conversion<M::Item>,
+    I,
+    S: Source<Item = C::Input>,
+    const THREADS: u32,
+    const BLOCKS: u32,
+    const ROWS: usize,
+    const RUN: usize,
+>(
+    params: Params<I, M::Item, C::Output>,
+    open: impl FnOnce(Global<I>) -> S,
     initial: C::Output,
     conversion: C,
     count: Count,
@@ -51,9 +63,9 @@ pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const
     let partials = params.partials;
 
     let start = u64::from(block_idx_x()) * params.span;
-    let input = params.input.at(start);
+    let input = open(params.input).skip(start);
     let len = params.span.min(count.of(params.len).saturating_sub(start));
-    let mut total = reduce_span::<M, _, ROWS, RUN>(block, input, len, conversion);
+    let mut total = reduce_span::<M, _, THREADS, ROWS, RUN>(block, input, len, conversion);
 
     if grid_dim_x() > 1 {
         if thread_idx_x() == 0 {
@@ -64,9 +76,13 @@ pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const
         }
         let count = grid_dim_x().into();
         // As many results as a thread holds narrow items would not fit its registers.
-        total = match size_of::<C::Input>() < size_of::<u32>() {
-            true => reduce_span::<M, _, 1, RUN>(block, partials, count, Unchanged),
-            false => reduce_span::<M, _, ROWS, RUN>(block, partials, count, Unchanged),
+        let is_narrow = size_of::<C::Input>() < size_of::<u32>();
+        total = if const { RUN * size_of::<M::Item>() > PARTIAL_BYTES } {
+            reduce_span::<M, _, THREADS, 1, 1>(block, partials, count, Unchanged)
+        } else if is_narrow || ROWS * RUN * size_of::<M::Item>() > PARTIAL_BYTES {
+            reduce_span::<M, _, THREADS, 1, RUN>(block, partials, count, Unchanged)
+        } else {
+            reduce_span::<M, _, THREADS, ROWS, RUN>(block, partials, count, Unchanged)
         };
     }
     if thread_idx_x() == 0 {
@@ -79,14 +95,20 @@ pub unsafe fn reduce<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const
 /// # Safety
 /// The whole block calls this with the same arguments, and may read the items.
 #[inline(always)]
-unsafe fn reduce_span<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
+unsafe fn reduce_span<
+    M: Monoid,
+    C: Conversion<M::Item>,
+    const THREADS: u32,
+    const ROWS: usize,
+    const RUN: usize,
+>(
     block: Block,
-    items: Global<C::Input>,
+    items: impl Source<Item = C::Input>,
     len: u64,
     conversion: C,
 ) -> M::Item {
     let warp_tile = u64::from(tile::len(ROWS, RUN));
-    let block_tile = warp_tile * u64::from(WARPS);
+    let block_tile = warp_tile * u64::from(THREADS / WARP_SIZE);
     // Warps take turns along the span if order is free, and else a stretch of it each.
     let (start, step, end) = if M::COMMUTATIVE {
         (u64::from(warp_id()) * warp_tile, block_tile, len)
@@ -112,20 +134,21 @@ pub(super) unsafe fn reduce_tiles<
     const RUN: usize,
 >(
     warp: Warp,
-    items: Global<C::Input>,
+    items: impl Source<Item = C::Input>,
     range: Range<u64>,
     step: u64,
     conversion: C,
 ) -> M::Item {
     let (mut at, end, mut total) = (range.start, range.end, M::IDENTITY);
     while at < end {
-        let tile =
-            tile::load::<_, ROWS, RUN>(items.at(at), end - at, conversion.padding(M::IDENTITY));
+        let padding = conversion.padding(M::IDENTITY);
+        let tile = items.load_tile::<ROWS, RUN>(at..end, padding);
         let mut tile_total = M::IDENTITY;
         for row in 0..ROWS {
             let mut row_total = M::IDENTITY;
             for item in 0..RUN {
-                row_total = M::combine(row_total, conversion.input(tile[row][item]));
+                let item = items.item(tile[row][item], padding);
+                row_total = M::combine(row_total, conversion.input(item));
             }
             if !M::COMMUTATIVE {
                 row_total = warp.reduce::<M>(row_total);

@@ -21,20 +21,24 @@ impl<M: Monoid, C: Conversion<M::Item>> Entry for Scan<M, C> {
 macro_rules! __define_scan {
     ($name:expr, Scan<$monoid:ty, $conversion:ty>) => {
         const _: () = {
-            use $crate::__private::Shape;
             use $crate::__private::conversion::Conversion;
             use $crate::__private::count::Count;
             use $crate::__private::scan::{Params, entry::Scan, scan, tuning};
+            use $crate::__private::shape::Policy;
 
             type Item = <$monoid as $crate::Monoid>::Item;
             type Input = <$conversion as Conversion<Item>>::Input;
             type Output = <$conversion as Conversion<Item>>::Output;
-            const SHAPE: Shape = tuning::shape(size_of::<Item>());
+            const POLICY: Policy = tuning::policy(size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 Scan<$monoid, $conversion>,
                 |params: Params<Input, Output>, initial: Output, conversion: $conversion, count: Count| {
-                    scan::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, initial, conversion, count)
+                    scan::<
+                        $monoid, _, _, _,
+                        { POLICY.threads }, { POLICY.blocks },
+                        { POLICY.shape.rows }, { POLICY.shape.run },
+                    >(params, |input| input, initial, conversion, count)
                 }
             );
         };

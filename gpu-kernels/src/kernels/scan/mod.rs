@@ -3,13 +3,13 @@
 pub mod entry;
 pub mod tuning;
 
-use self::tuning::{BLOCKS, THREADS};
 use crate::grid::chain::Chain;
+use crate::grid::source::Source;
 use crate::intrinsics::memory::Global;
 use crate::kernels::conversion::Conversion;
 use crate::kernels::count::Count;
 use crate::kernels::entry::params;
-use crate::warp::tile::{self, Tile};
+use crate::warp::tile;
 use crate::{Block, Monoid};
 
 params! {
@@ -30,30 +30,40 @@ params! {
     }
 }
 
-/// Writes `initial` combined with each prefix of the input.
+/// Writes `initial` combined with each prefix of the items, which `open` makes of the input.
 ///
 /// # Safety
 /// The grid has a block of `THREADS` for each tile, or one if there is no input. `params`
 /// describes memory that nothing else uses meanwhile, and its scratch is as the look-back needs it.
 #[inline(always)]
-pub unsafe fn scan<M: Monoid, C: Conversion<M::Item>, const ROWS: usize, const RUN: usize>(
-    params: Params<C::Input, C::Output>,
+pub unsafe fn scan<
+    M: Monoid,
+    C: Conversion<M::Item>,
+    I,
+    S: Source<Item = C::Input>,
+    const THREADS: u32,
+    const BLOCKS: u32,
+    const ROWS: usize,
+    const RUN: usize,
+>(
+    params: Params<I, C::Output>,
+    open: impl FnOnce(Global<I>) -> S,
     initial: C::Output,
     conversion: C,
     count: Count,
 ) {
     let block = Block::of::<THREADS, BLOCKS>();
     let warp_tile = tile::len(ROWS, RUN);
-    let (input, len) = (params.input, count.of(params.len));
+    let (input, len) = (open(params.input), count.of(params.len));
     let (look_back, start) = params.chain.begin_reading::<M, _>(block, (input, len), warp_tile);
     if look_back.is_past(len, warp_tile) {
         return;
     }
     let available = len.saturating_sub(start);
-    let items: Tile<_, ROWS, RUN> =
-        tile::load(input.at(start), available, conversion.padding(M::IDENTITY));
+    let padding = conversion.padding(M::IDENTITY);
+    let items = input.load_tile::<ROWS, RUN>(start..start + available, padding);
 
-    let mut tile = tile::map(items, |item| conversion.input(item));
+    let mut tile = tile::map(items, |item| conversion.input(input.item(item, padding)));
     let warp_total = block.warp().scan_tile::<M, ROWS, RUN>(&mut tile);
     let in_block = block.scan_warps::<M>(warp_total);
     let earlier_tiles = look_back.prefix(in_block.total);

@@ -1,7 +1,7 @@
 //! Reduces each run of equal keys. The head of a run writes its own key, and the result of the run
 //! before it. One more head follows the last item.
 
-use super::tuning::{BLOCKS, THREADS};
+use super::tuning::THREADS;
 use super::{Segmented, scan_tile};
 use crate::block::runs::copy;
 use crate::grid::chain::Chain;
@@ -41,7 +41,7 @@ params! {
 /// The grid has a block of `THREADS` for each tile of `len + 1` items. The outputs are apart
 /// from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
-pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
+pub unsafe fn reduce_by_key<K, M, C, const BLOCKS: u32, const ROWS: usize, const RUN: usize>(
     params: Params<K, C::Input, C::Output>,
     run_heads: RunHeads,
     filler: C::Output,
@@ -55,7 +55,7 @@ pub unsafe fn reduce_by_key<K, M, C, const ROWS: usize, const RUN: usize>(
     let block = Block::of::<THREADS, BLOCKS>();
     let (input, len, warp_tile) = (params.keys, count.of(params.len), tile::len(ROWS, RUN));
     let (look_back, start) =
-        params.chain.begin_reading::<Segmented<M>, K>(block, (input, len), warp_tile);
+        params.chain.begin_reading::<Segmented<M>, _>(block, (input, len), warp_tile);
     if look_back.is_past(len, warp_tile) {
         return;
     }

@@ -72,7 +72,7 @@ macro_rules! __define_segments {
         };
     };
     ($name:expr, Scan<$monoid:ty, $conversion:ty>) => {
-        $crate::__define_segments!($name, Scan<$monoid, $conversion>, scan::scan_segments);
+        $crate::__define_segments!($name, Scan<$monoid, $conversion>, scan::scan_segments, BLOCKS);
     };
     ($name:expr, TinyScan<$monoid:ty, $conversion:ty>) => {
         const _: () = {
@@ -92,9 +92,9 @@ macro_rules! __define_segments {
         };
     };
     ($name:expr, Reduce<$monoid:ty, $conversion:ty>) => {
-        $crate::__define_segments!($name, Reduce<$monoid, $conversion>, reduce::reduce_segments);
+        $crate::__define_segments!($name, Reduce<$monoid, $conversion>, reduce::reduce_segments, REDUCE_BLOCKS);
     };
-    ($name:expr, $entry:ident<$monoid:ty, $conversion:ty>, $module:ident::$method:ident) => {
+    ($name:expr, $entry:ident<$monoid:ty, $conversion:ty>, $module:ident::$method:ident, $most:ident) => {
         const _: () = {
             use $crate::__private::Shape;
             use $crate::__private::conversion::Conversion;
@@ -105,11 +105,14 @@ macro_rules! __define_segments {
             type Input = <$conversion as Conversion<Item>>::Input;
             type Output = <$conversion as Conversion<Item>>::Output;
             const SHAPE: Shape = tuning::shape(size_of::<Item>());
+            const BLOCKS: u32 = tuning::blocks(tuning::$most, size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 entry::$entry<$monoid, $conversion>,
                 |params: Params<Input, Output>, nothing: Output, conversion: $conversion| {
-                    $method::<$monoid, _, { SHAPE.rows }, { SHAPE.run }>(params, nothing, conversion)
+                    $method::<$monoid, _, BLOCKS, { SHAPE.rows }, { SHAPE.run }>(
+                        params, nothing, conversion,
+                    )
                 }
             );
         };
@@ -126,6 +129,7 @@ macro_rules! __define_segments {
             type Input = <$conversion as Conversion<Item>>::Input;
             type Output = <$conversion as Conversion<Item>>::Output;
             const SHAPE: Shape = tuning::by_key_shape(size_of::<$key>(), size_of::<Item>());
+            const BLOCKS: u32 = tuning::blocks(tuning::BLOCKS, size_of::<Item>());
             $crate::__entry_point!(
                 $name,
                 ByKey<$key, $monoid, $conversion>,
@@ -134,7 +138,7 @@ macro_rules! __define_segments {
                  filler: Output,
                  conversion: $conversion,
                  count: $crate::__private::count::Count| {
-                    reduce_by_key::<$key, $monoid, _, { SHAPE.rows }, { SHAPE.run }>(
+                    reduce_by_key::<$key, $monoid, _, BLOCKS, { SHAPE.rows }, { SHAPE.run }>(
                         params, heads, filler, conversion, count,
                     )
                 }

@@ -5,7 +5,7 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::tuning::{REDUCE_BLOCKS, THREADS};
+use super::tuning::THREADS;
 use super::{Carry, Segmented, Segments, few};
 use crate::grid::chain::Chain;
 use crate::intrinsics::memory::{Global, Shared};
@@ -40,7 +40,7 @@ params! {
 /// The spans of the grid's blocks of `THREADS` cover the offsets and items. The output is
 /// apart from all else, and nothing else uses the memory meanwhile.
 #[inline(always)]
-pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
+pub unsafe fn reduce_segments<M, C, const BLOCKS: u32, const ROWS: usize, const RUN: usize>(
     params: Params<C::Input, C::Output>,
     nothing: C::Output,
     conversion: C,
@@ -48,7 +48,7 @@ pub unsafe fn reduce_segments<M, C, const ROWS: usize, const RUN: usize>(
     M: Monoid,
     C: Conversion<M::Item>,
 {
-    let block = Block::of::<THREADS, REDUCE_BLOCKS>();
+    let block = Block::of::<THREADS, BLOCKS>();
     let (warp, segments, warp_tile) = (block.warp(), params.segments, tile::len(ROWS, RUN));
     let (input, output) = (params.input, params.output);
     if few::try_reduce::<M, C, ROWS, RUN>(block, segments, (input, output), nothing, conversion) {

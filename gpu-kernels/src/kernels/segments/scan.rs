@@ -3,7 +3,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::split;
-use super::tuning::{BLOCKS, THREADS};
+use super::tuning::THREADS;
 use super::{Segmented, Segments, scan_tile};
 use crate::grid::chain::Chain;
 use crate::intrinsics::bits::opaque;
@@ -43,6 +43,7 @@ params! {
 pub unsafe fn scan_segments<
     M: Monoid,
     C: Conversion<M::Item>,
+    const BLOCKS: u32,
     const ROWS: usize,
     const RUN: usize,
 >(

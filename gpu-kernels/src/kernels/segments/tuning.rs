@@ -2,7 +2,7 @@
 //! a selection does, and so have its blocks.
 
 pub use crate::kernels::select::tuning::{BLOCKS, THREADS, bounds, shape};
-use crate::kernels::shape::Shape;
+use crate::kernels::shape::{Shape, WIDEST_NARROW_BYTES};
 
 /// Blocks of a segmented reduction on each multiprocessor. Four spill, and are 6% slower.
 /// There is one wave of them: eight lose up to 11%.
@@ -25,6 +25,17 @@ pub const TINY_RUN: usize = 8;
 pub const TINY_OFFSETS: usize = 4;
 /// The most blocks of the split on each multiprocessor.
 pub const SPLIT_BLOCKS: u32 = 8;
+
+/// How many of `most` blocks must fit a multiprocessor, by the size of the operator's items. Wide
+/// ones keep their tile, which the stage sets, and get the registers that they need beside it.
+pub const fn blocks(most: u32, item_bytes: usize) -> u32 {
+    match item_bytes {
+        ..=WIDEST_NARROW_BYTES => most,
+        ..=12 => 3,
+        ..=32 => 2,
+        _ => 1,
+    }
+}
 
 /// The shape of a reduction by key, by the sizes of its keys and its results.
 pub const fn by_key_shape(key_bytes: usize, item_bytes: usize) -> Shape {

@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use self::tuning::{BLOCKS, STAGE_BYTES, THREADS};
 use crate::block::runs::copy;
 use crate::grid::chain::Chain;
+use crate::grid::look_back::LookBack;
 use crate::intrinsics::memory::{Global, Shared};
 use crate::intrinsics::warp::{lane_id, warp_id};
 use crate::kernels::count::Count;
@@ -185,17 +186,34 @@ pub unsafe fn select<T: Pod, C: Chooser<T>, const ROWS: usize, const RUN: usize>
     let block = Block::of::<THREADS, BLOCKS>();
     let (input, len, warp_tile) = (params.input, count.of(params.len), tile::len(ROWS, RUN));
     let (look_back, start) =
-        params.chain.begin_reading::<Sum<u64>, T>(block, (input, len), warp_tile);
+        params.chain.begin_reading::<Sum<u64>, _>(block, (input, len), warp_tile);
     if look_back.is_past(len, warp_tile) {
         return;
     }
     let available = len.saturating_sub(start);
     let items = tile::load::<T, ROWS, RUN>(input.at(start), available, T::zeroed());
     let chosen = chooser.choose(Part { input, start, available }, &items);
+    write_tile(block, look_back, &params, [start, available, len], &items, chosen);
+}
 
+/// Writes the `chosen` items of each warp's tile behind those of all earlier tiles, and the others too
+/// if they have an output. The tile is at `start`, from where `available` of all `len` items remain.
+///
+/// # Safety
+/// The whole block of such a grid as [`select`] has calls this, once. No padding is chosen.
+#[inline(always)]
+pub(super) unsafe fn write_tile<T: Pod, const ROWS: usize, const RUN: usize>(
+    block: Block,
+    look_back: LookBack<Sum<u64>>,
+    params: &Params<T>,
+    [start, available, len]: [u64; 3],
+    items: &Tile<T, ROWS, RUN>,
+    chosen: Mask,
+) {
+    let warp_tile = tile::len(ROWS, RUN);
     const { assert!(ROWS * RUN * size_of::<T>() * THREADS as usize <= STAGE_BYTES) };
     let staged = stage::<T>().at(warp_id() * warp_tile);
-    let count = block.warp().compact(&items, chosen, !params.rest.is_null(), staged);
+    let count = block.warp().compact(items, chosen, !params.rest.is_null(), staged);
     let in_block = block.scan_warps::<Sum<u32>>(count);
     let earlier = look_back.prefix(in_block.total.into()) + u64::from(in_block.prefix);
 

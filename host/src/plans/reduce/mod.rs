@@ -1,5 +1,7 @@
 //! The reduction.
 
+pub mod spans;
+
 mod plan;
 
 mod one_call;

@@ -4,17 +4,17 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, must_cast};
-use warpwise_emulator::Launch;
 use warpwise_kernels::__private::Global;
 use warpwise_kernels::__private::conversion::Conversion;
 use warpwise_kernels::__private::count::Count;
-use warpwise_kernels::__private::reduce::Params;
-use warpwise_kernels::__private::reduce::tuning::{MAX_GRID, THREADS, shape};
+use warpwise_kernels::__private::reduce::tuning::{policy, version_1_policy};
+use warpwise_kernels::__private::shape::Policy;
 
+use super::spans::Spans;
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
 use crate::kernels::{Item, Operator};
-use crate::memory::{Operand, Region, Scratch, Slice, SliceMut, Span};
+use crate::memory::{Operand, Scratch, Slice, SliceMut, Span};
 use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
@@ -34,15 +34,14 @@ pub struct Reduce<T, O: Operator<T>> {
     operator: O,
     capacity: usize,
     workspace: Workspace,
-    /// How many blocks have ended.
-    arrivals: Region<u32>,
-    /// The result of each block.
-    partials: Region<Item<T, O>>,
+    policy: Policy,
+    spans: Spans<Item<T, O>>,
     items: PhantomData<T>,
 }
 
 impl<T: Pod, O: Operator<T>> Reduce<T, O> {
-    const TILE: usize = shape(size_of::<T>()).tile_len(THREADS);
+    const POLICY: Policy = policy(size_of::<T>(), size_of::<Item<T, O>>());
+    const VERSION_1_POLICY: Policy = version_1_policy(size_of::<T>());
 
     /// Loads the kernel, and allocates scratch for up to `capacity` items.
     ///
@@ -58,7 +57,7 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     /// # Errors
     /// None: a reduction takes any capacity.
     pub fn scratch_bytes(_device: &Device, capacity: usize) -> Result<usize> {
-        Ok(Self::regions(capacity).0.bytes())
+        Ok(Self::lay_out(capacity).1.bytes())
     }
 
     /// [`Self::new`], in lent scratch and on its stream.
@@ -66,10 +65,11 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     /// # Errors
     /// [`Error::ScratchTooSmall`].
     pub fn new_in(scratch: Scratch, operator: O, capacity: usize) -> Result<Self> {
-        let (regions, arrivals, partials) = Self::regions(capacity);
-        operator.recipe().reduce.load(scratch.device())?;
+        let (spans, regions) = Self::lay_out(capacity);
+        let is_version_1 = operator.recipe().reduce.is_version_1(scratch.device())?;
+        let policy = if is_version_1 { Self::VERSION_1_POLICY } else { Self::POLICY };
         let workspace = Workspace::new(scratch, regions)?;
-        Ok(Self { operator, capacity, workspace, arrivals, partials, items: PhantomData })
+        Ok(Self { operator, capacity, workspace, policy, spans, items: PhantomData })
     }
 
     /// Combines the items, and waits for the result.
@@ -104,11 +104,9 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
 
     with_len_method!(workspace);
 
-    fn regions(capacity: usize) -> (Regions, Region<u32>, Region<Item<T, O>>) {
-        let mut regions = Regions::new();
-        let arrivals = regions.state(1);
-        let partials = regions.room(capacity.div_ceil(Self::TILE).min(MAX_GRID));
-        (regions, arrivals, partials)
+    /// The size of the scratch is asked with no kernel at hand, so it suits either version.
+    fn lay_out(capacity: usize) -> (Spans<Item<T, O>>, Regions) {
+        Spans::lay_out(capacity, Self::POLICY.tile_len().min(Self::VERSION_1_POLICY.tile_len()))
     }
 
     fn admit<'a>(&self, input: Span<'a, T>) -> Result<Operand<'a, T>> {
@@ -123,16 +121,8 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
         output: Global<Output<T, O>>,
     ) -> Result<()> {
         let (recipe, len) = (self.operator.recipe(), input.len());
-        let span = len.div_ceil(Self::TILE * MAX_GRID).max(1) * Self::TILE;
-        let params = Params {
-            input: input.pointer(),
-            len: len as u64,
-            span: span as u64,
-            partials: self.workspace.get(self.partials).pointer(),
-            arrivals: self.workspace.get(self.arrivals).pointer(),
-            output,
-        };
-        let shape = Launch::linear(len.div_ceil(span).max(1) as u32, THREADS);
+        let (shape, params) =
+            self.spans.launch(&self.workspace, self.policy, (input.pointer(), len), output);
         let initial = if len == 0 { recipe.nothing } else { recipe.identity };
         let arguments = (params, must_cast(initial), recipe.conversion, count);
         // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps

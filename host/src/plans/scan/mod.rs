@@ -5,4 +5,4 @@ mod plan;
 mod one_call;
 
 pub use one_call::{exclusive_scan, inclusive_scan};
-pub use plan::Scan;
+pub use plan::{Kind, Scan};

@@ -4,16 +4,16 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, must_cast};
-use warpwise_emulator::Launch;
-use warpwise_kernels::__private::MAX_TILES;
 use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::scan::Params;
-use warpwise_kernels::__private::scan::tuning::{THREADS, shape};
+use warpwise_kernels::__private::scan::tuning::{policy, version_1_policy};
+use warpwise_kernels::__private::shape::Policy;
 
 use crate::device::{Device, Stream};
 use crate::error::{Error, Result};
 use crate::kernels::{Item, Operator};
 use crate::memory::{Scratch, Slice, SliceMut, Span};
+use crate::plans::chained;
 use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
@@ -34,6 +34,7 @@ use crate::plans::workspace::{Regions, Workspace};
 pub struct Scan<T, O: Operator<T>> {
     operator: O,
     capacity: usize,
+    policy: Policy,
     initial: Option<O::Output>,
     /// The items of the last scan, with an initial value counted as one, and how many counted.
     last: (usize, Count),
@@ -41,14 +42,16 @@ pub struct Scan<T, O: Operator<T>> {
     items: PhantomData<T>,
 }
 
+/// Whether a result includes its own item.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Inclusive,
     Exclusive,
 }
 
 impl<T: Pod, O: Operator<T>> Scan<T, O> {
-    const TILE: usize = shape(size_of::<Item<T, O>>()).tile_len(THREADS);
+    const POLICY: Policy = policy(size_of::<Item<T, O>>());
+    const VERSION_1_POLICY: Policy = version_1_policy(size_of::<Item<T, O>>());
 
     /// Loads the kernel, and allocates scratch for up to `capacity` items.
     ///
@@ -73,11 +76,12 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
     /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
     pub fn new_in(scratch: Scratch, operator: O, capacity: usize) -> Result<Self> {
         let regions = Self::regions(capacity)?;
-        operator.recipe().scan.load(scratch.device())?;
+        let is_version_1 = operator.recipe().scan.is_version_1(scratch.device())?;
         let workspace = Workspace::new(scratch, regions)?;
         Ok(Self {
             operator,
             capacity,
+            policy: if is_version_1 { Self::VERSION_1_POLICY } else { Self::POLICY },
             initial: None,
             last: (0, Count::ALL),
             workspace,
@@ -132,13 +136,10 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
 
     with_len_method!(workspace);
 
-    fn tiles(len: usize) -> usize {
-        len.div_ceil(Self::TILE).max(1)
-    }
-
+    /// The size of the scratch is asked with no kernel at hand, so it suits either version.
     fn regions(capacity: usize) -> Result<Regions> {
-        Error::check_limit("a scan", capacity, MAX_TILES * Self::TILE as u64)?;
-        Ok(Regions::chained(Self::tiles(capacity)))
+        let tile_len = Self::POLICY.tile_len().min(Self::VERSION_1_POLICY.tile_len());
+        chained::regions("a scan", capacity, tile_len)
     }
 
     fn queue(&mut self, kind: Kind, input: Span<'_, T>, output: Span<'_, O::Output>) -> Result<()> {
@@ -157,7 +158,7 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
             chain: workspace.chain(),
             exclusive: (kind == Kind::Exclusive).into(),
         };
-        let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
+        let shape = chained::launch(len, self.policy);
         let shows_no_items = kind == Kind::Exclusive || len == 0;
         let default = if shows_no_items { recipe.nothing } else { recipe.identity };
         let arguments =

@@ -3,16 +3,17 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use warpwise_emulator::Launch;
+use warpwise_kernels::__private::Global;
 use warpwise_kernels::__private::count::Count;
 use warpwise_kernels::__private::select::Params;
 use warpwise_kernels::__private::select::entry::Select;
-use warpwise_kernels::__private::select::tuning::{THREADS, shape};
-use warpwise_kernels::__private::{Global, MAX_TILES};
+use warpwise_kernels::__private::select::tuning::{BLOCKS, THREADS, shape};
+use warpwise_kernels::__private::shape::Policy;
 
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Bound, Element, Ships, Typed};
 use crate::memory::{Extent, Operand, Scratch, Span};
+use crate::plans::chained;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A selection's kernel, with what it chooses by.
@@ -34,11 +35,11 @@ pub struct Pipeline<T> {
 }
 
 impl<T: Pod> Pipeline<T> {
-    const TILE: usize = shape(size_of::<T>()).tile_len(THREADS);
+    const POLICY: Policy =
+        Policy { threads: THREADS, blocks: BLOCKS, shape: shape(size_of::<T>()) };
 
     pub fn regions(capacity: usize) -> Result<Regions> {
-        Error::check_limit("a selection", capacity, MAX_TILES * Self::TILE as u64)?;
-        Ok(Regions::chained(Self::tiles(capacity)))
+        chained::regions("a selection", capacity, Self::POLICY.tile_len())
     }
 
     pub fn new(scratch: Scratch, capacity: usize) -> Result<Self> {
@@ -73,12 +74,8 @@ impl<T: Pod> Pipeline<T> {
             count: workspace.result::<u64>().span.pointer(),
             chain: workspace.chain(),
         };
-        let shape = Launch::linear(Self::tiles(len) as u32, THREADS);
+        let shape = chained::launch(len, Self::POLICY);
         // SAFETY: the operands were checked, and the scratch covers the capacity.
         workspace.queue(|stream| unsafe { kernel.launch_counted(stream, shape, (params, count)) })
-    }
-
-    fn tiles(len: usize) -> usize {
-        len.div_ceil(Self::TILE).max(1)
     }
 }
