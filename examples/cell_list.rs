@@ -2,33 +2,29 @@
 
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
-use warpwise::{Binning, Buffer, Device, Launch, Module, Result};
+use warpwise::{Binning, Buffer, Device, Result};
 use warpwise_example_kernels::cell_list::{Point, SIDE, cell_of};
-use warpwise_examples::PTX;
+use warpwise_examples::Kernels;
 
 const PARTICLES: usize = 1_000_000;
 const CELLS: usize = SIDE.pow(3) as usize;
 
 fn main() -> Result<()> {
     let device = Device::auto()?;
-    let (stream, module) = (device.stream()?, Module::from_ptx(&device, PTX)?);
+    let (stream, kernels) = (device.stream()?, Kernels::new(&device)?);
     let particles: Vec<Point> = SmallRng::seed_from_u64(0).random_iter().take(PARTICLES).collect();
 
     let points = Buffer::from_slice(&stream, &particles)?;
-    let cells = Buffer::<u32>::uninitialized(&stream, PARTICLES)?;
+    let mut cells = Buffer::uninitialized(&stream, PARTICLES)?;
     let mut offsets = Buffer::<u32>::uninitialized(&stream, CELLS + 1)?;
     let mut order = Buffer::uninitialized(&stream, PARTICLES)?;
-    let sorted = Buffer::<Point>::uninitialized(&stream, PARTICLES)?;
+    let mut sorted = Buffer::uninitialized(&stream, PARTICLES)?;
     let mut binning = Binning::new(&stream, PARTICLES)?;
     binning.defer_checks(true);
-    let (assign, gather) = (module.kernel("assign_cells")?, module.kernel("gather_points")?);
-    let launch = Launch::linear(PARTICLES.div_ceil(256) as u32, 256);
 
-    // SAFETY: each thread writes an item of its own.
-    unsafe { assign.launch(&stream, launch, &[&points, &cells]) }?;
+    kernels.assign_cells(&stream, &points, &mut cells)?;
     binning.run(&cells, &mut offsets, &mut order)?;
-    // SAFETY: the same.
-    unsafe { gather.launch(&stream, launch, &[&points, &order, &sorted]) }?;
+    kernels.gather_points(&stream, &points, &order, &mut sorted)?;
     binning.check()?;
 
     let (offsets, sorted) = (offsets.to_vec()?, sorted.to_vec()?);

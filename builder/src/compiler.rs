@@ -162,7 +162,10 @@ impl Compiler {
         let core = self.core_source.strip_prefix(&self.workspace_root).unwrap_or(&self.core_source);
         let core_path = format!("--remap-path-prefix={}=library", core.display());
         match self.panics {
-            Panics::Trap => rustflags.extend(["-Cpanic=immediate-abort", COPY_FUNCTIONS]),
+            Panics::Trap => {
+                rustflags.extend(["-Cpanic=immediate-abort", COPY_FUNCTIONS]);
+                settings.push("trim-paths='none'".to_owned());
+            }
             Panics::Report => {
                 rustflags.push("-Cpanic=abort");
                 settings.extend([

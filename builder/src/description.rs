@@ -60,7 +60,13 @@ impl Description {
                 _ => return None,
             };
             let (size, align) = (size.parse().ok()?, align.parse().ok()?);
-            parameters.push(Parameter { name: name.into(), passing, item: item.into(), size, align });
+            parameters.push(Parameter {
+                name: name.into(),
+                passing,
+                item: item.into(),
+                size,
+                align,
+            });
         }
         let name = variable.name.strip_prefix(PREFIX)?.to_owned();
         Some(Self { name, is_safe: *safety == "safe", docs: (*docs).to_owned(), parameters })

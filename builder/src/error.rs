@@ -23,10 +23,12 @@ pub enum Error {
     Panics { kernel: String, place: String },
     #[error("the kernels use `{symbol}`, which is not compiled for the GPU")]
     Undefined { symbol: String },
-    #[error("the kernels take `{first}` and `{second}`, which a typed launch would call by one name")]
-    Namesakes { first: String, second: String },
     #[error("{}: {reason}", path.display())]
     Io { path: PathBuf, reason: io::Error },
+    #[error(
+        "the kernels take `{first}` and `{second}`, which a typed launch would call by one name"
+    )]
+    Namesakes { first: String, second: String },
 }
 
 /// The message, since this is how a build script's `main` prints its error.

@@ -37,6 +37,12 @@ impl<'a> Item<'a> {
         self.text.split_once("\n{\n").map_or(self.text, |(head, _)| head)
     }
 
+    /// Whether a function has neither a result nor a way back to its caller.
+    pub fn never_returns(&self) -> bool {
+        let has_result = self.head().matches('(').count() > 1;
+        !has_result && !self.text.contains("ret;")
+    }
+
     /// The words of its text that could name another item.
     pub fn words(&self) -> impl Iterator<Item = &'a str> {
         self.text.lines().flat_map(words)
@@ -45,7 +51,10 @@ impl<'a> Item<'a> {
     /// Those of them whose address it takes.
     pub fn addressed(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let is_variable = self.kind == Kind::Variable;
-        self.text.lines().filter(move |line| is_variable || line.starts_with("\tmov.")).flat_map(words)
+        self.text
+            .lines()
+            .filter(move |line| is_variable || line.starts_with("\tmov."))
+            .flat_map(words)
     }
 
     /// The bits of each of a function's results and parameters.
@@ -78,7 +87,8 @@ impl<'a> Unit<'a> {
     pub fn parse(mut assembly: &'a str) -> Self {
         let mut unit = Self::default();
         while !assembly.is_empty() {
-            let through = |end: &str| assembly.find(end).map_or(assembly.len(), |at| at + end.len());
+            let through =
+                |end: &str| assembly.find(end).map_or(assembly.len(), |at| at + end.len());
             let line = &assembly[..through("\n")];
             let len = match line.split_whitespace().next().unwrap_or_default() {
                 ".version" | ".target" | ".address_size" => {

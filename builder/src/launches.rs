@@ -15,7 +15,8 @@ const UNSAFE_CONTRACT: &str = "# Safety\nWith this shape and these arguments, th
 pub fn source(kernels: &[Description], ptx_file: &str) -> Result<String> {
     let parameters = || kernels.iter().flat_map(|kernel| &kernel.parameters);
     refuse_namesakes(parameters())?;
-    let layouts: BTreeSet<_> = parameters().filter(|it| it.item.contains("::")).map(layout).collect();
+    let layouts: BTreeSet<_> =
+        parameters().filter(|it| it.item.contains("::")).map(layout).collect();
     let layouts: String = layouts.into_iter().collect();
     let each = |line: fn(&Description) -> String| kernels.iter().map(line).collect::<String>();
     let fields = each(|kernel| format!("    {}: ::warpwise::Kernel,\n", kernel.name));
@@ -112,7 +113,11 @@ fn method(kernel: &Description) -> String {
             format!("launch_per_item({stream}, &[{lengths}], &[{given}])"),
         ),
         false => (
-            if docs.contains("# Safety") { docs.into() } else { format!("{docs}\n{UNSAFE_CONTRACT}") },
+            if docs.contains("# Safety") {
+                docs.into()
+            } else {
+                format!("{docs}\n{UNSAFE_CONTRACT}")
+            },
             "unsafe ",
             "the arguments have the kernel's types, and the caller vouches for the rest",
             format!("launch({stream}, {shape}, &[{given}])"),
@@ -120,10 +125,10 @@ fn method(kernel: &Description) -> String {
     };
     // The examples in them were written for another crate.
     let docs = docs.split("```").step_by(2).collect::<String>();
-    let docs: String = docs.lines().map(|line| format!("    /// {}", line.trim())).fold(
-        String::new(),
-        |all, line| all + line.trim_end() + "\n",
-    );
+    let docs: String = docs
+        .lines()
+        .map(|line| format!("    /// {}", line.trim()))
+        .fold(String::new(), |all, line| all + line.trim_end() + "\n");
     format!(
         "
 {docs}    pub {safety}fn {name}<'a>(

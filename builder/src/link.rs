@@ -13,6 +13,8 @@ use crate::{Error, Result, formatting, panics, symbols};
 /// The driver supplies these.
 const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
+pub const NO_RETURN: &str = "\n.noreturn";
+
 /// An item, by its unit and its index there. The crate's own unit is the first.
 type Id = (usize, usize);
 
@@ -22,7 +24,8 @@ pub fn link(own: Unit<'_>, libraries: &[String]) -> Result<String> {
     if own.items.iter().all(|item| item.kind == Kind::Kernel) {
         return Ok(own.items.iter().fold(own.preamble, |text, item| text + item.text));
     }
-    let libraries = libraries.iter().map(String::as_str).chain([panics::LAST_RESORT]).map(Unit::parse);
+    let libraries =
+        libraries.iter().map(String::as_str).chain([panics::LAST_RESORT]).map(Unit::parse);
     let mut linker = Linker::new([own].into_iter().chain(libraries).collect());
     // Only an item with a name of the user's choosing can be meant for the host.
     let is_root = |item: &Item<'_>| {
@@ -146,9 +149,14 @@ impl<'a> Linker<'a> {
         let mut module = self.units[0].preamble.clone();
         let mut add = |id: Id, text: &str, end: &str| module += &(self.renamed(id, text) + end);
         of_kind(Kind::Extern).for_each(|&id| add(id, self.item(id).text, "\n"));
-        of_kind(Kind::Function).for_each(|&id| add(id, self.item(id).head(), "\n;\n"));
-        for kind in [Kind::Variable, Kind::Function] {
-            of_kind(kind).for_each(|&id| add(id, self.item(id).text, ""));
+        // Unless it is told, `ptxas` keeps a kernel's registers safe from each panic, and spills them.
+        let head =
+            |it: Item<'_>| it.head().to_owned() + if it.never_returns() { NO_RETURN } else { "" };
+        of_kind(Kind::Function).for_each(|&id| add(id, &head(self.item(id)), "\n;\n"));
+        of_kind(Kind::Variable).for_each(|&id| add(id, self.item(id).text, ""));
+        for &id in of_kind(Kind::Function) {
+            let item = self.item(id);
+            add(id, &(head(item) + &item.text[item.head().len()..]), "");
         }
         let mut stack_bytes = None;
         for &id in of_kind(Kind::Kernel) {
@@ -234,6 +242,18 @@ mod tests {
         let module = linked(&(own + &kernel(&format!("call {handler};"))), &[]).unwrap();
         assert!(module.contains("call warpwise_panic;") && module.contains("trap;"), "{module}");
         assert!(!module.contains("spin;"), "{module}");
+    }
+
+    #[test]
+    fn a_function_with_no_result_that_never_returns_says_so() {
+        for (function, marks) in [
+            (".func f()\n{\ntrap;\n}\n", 2),
+            (".func f()\n{\nret;\n}\n", 0),
+            (".func (.param .b32 r) f()\n{\ntrap;\n}\n", 0),
+        ] {
+            let module = linked(&(function.to_owned() + &kernel("call f;")), &[]).unwrap();
+            assert_eq!(module.matches(NO_RETURN).count(), marks, "{module}");
+        }
     }
 
     #[test]

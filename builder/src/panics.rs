@@ -13,6 +13,17 @@ pub const LAST_RESORT: &str = ".weak .func warpwise_panic(\n.param .b64 info\n)\
 const COMMON_PANICS: [&str; 4] =
     ["expect_failed", "len_mismatch_fail", "panic_bounds_check", "slice_index_fail"];
 
+/// A call takes a few registers, which must not make a kernel too large for a block of 1,024 threads.
+pub const REGISTERS_OF_ANY_BLOCK: &str = ".maxnreg 64\n";
+
+// LLVM puts an `exit` behind a call that never returns.
+pattern!(LAST_CALL = r"call\.uni .*\n(?:\s*(?:\}|//|\.loc|\$L__tmp).*\n)*\s*exit;");
+
+/// Whether a kernel's body calls a function to report a panic.
+pub fn is_reported_by(body: &str) -> bool {
+    LAST_CALL.is_match(body)
+}
+
 /// The name of what is to be called in place of `used`, where `user` names it.
 ///
 /// A message with arguments holds the address of a function for each, so without one it is a literal.

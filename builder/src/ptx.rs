@@ -6,13 +6,13 @@ use std::{fmt, fs};
 use crate::description::Description;
 use crate::items::Unit;
 use crate::lines::{self, Lines};
-use crate::link::link;
+use crate::link::{NO_RETURN, link};
 use crate::remainder::make_exact;
 use crate::shared::{Variable, Variables};
-use crate::{Error, NOTICE, Result, launches};
+use crate::{Error, NOTICE, Result, launches, panics};
 
-/// The first version with `inlined_at`. CUDA 11.2 brought it.
-const VERSION_WITH_LINES: &str = ".version 7.2";
+/// The first version with both `inlined_at` and `.noreturn`. CUDA 11.2 brought it.
+const NEWER_VERSION: &str = ".version 7.2";
 
 pattern!(ENTRY = r"(?m)^(\.visible \.entry (\w+)\([^)]*\)).*\n\{\n");
 pattern!(HEADER = r"(?m)^\.(version|target|address_size) .*\n");
@@ -40,7 +40,8 @@ impl Ptx {
     /// Keeps line information if there is a `root` to put before its paths.
     pub(crate) fn new(own: &str, libraries: &[String], root: Option<&str>) -> Result<Self> {
         let own = make_exact(own);
-        let libraries: Vec<_> = libraries.iter().map(|text| make_exact(text).into_owned()).collect();
+        let libraries: Vec<_> =
+            libraries.iter().map(|text| make_exact(text).into_owned()).collect();
         let mut own = Unit::parse(&own);
         let descriptions = Description::take_all(&mut own);
         let assembly = &link(own, &libraries)?;
@@ -53,19 +54,25 @@ impl Ptx {
         let (mut lines, mut shared) = (root.map(Lines::new), Variables::default());
         let mut kernels = Vec::new();
         for [signature, name, body] in entries {
-            let bounds = BOUNDS.captures(body).map_or(String::new(), |bounds| {
-                format!(".maxntid {}\n.minnctapersm {}\n", &bounds[1], &bounds[2])
-            });
+            let description = descriptions.iter().find(|it| it.name == name);
+            let takes_any_block = !description.is_some_and(|it| it.is_safe);
+            let bounds = match BOUNDS.captures(body) {
+                Some(bounds) => format!(".maxntid {}\n.minnctapersm {}\n", &bounds[1], &bounds[2]),
+                None if takes_any_block && panics::is_reported_by(body) => {
+                    panics::REGISTERS_OF_ANY_BLOCK.to_owned()
+                }
+                None => String::new(),
+            };
             let mut text = tidy(&format!("{signature}\n{bounds}{body}"), &mut lines, &mut shared);
-            if let Some(description) = descriptions.iter().find(|it| it.name == name) {
+            if let Some(description) = description {
                 text = description.mark_borrows(text);
             }
             kernels.push((name.to_owned(), text));
         }
         let common = tidy(&HEADER.replace_all(&rest, ""), &mut lines, &mut shared);
         let mut header: String = HEADER.find_iter(&rest).map(|line| line.as_str()).collect();
-        if lines.is_some() {
-            header = VERSION.replace(&header, VERSION_WITH_LINES).into_owned();
+        if lines.is_some() || common.contains(NO_RETURN) {
+            header = VERSION.replace(&header, NEWER_VERSION).into_owned();
         }
         let tables = lines.as_ref().map_or(String::new(), Lines::tables);
         Ok(Self { header, shared: shared.into_all(), common, kernels, tables, descriptions })
@@ -188,6 +195,15 @@ mod tests {
 
     fn render(kernels: &[(&str, &str)]) -> String {
         Ptx::new(&assembly(kernels), &[], None).unwrap().to_string()
+    }
+
+    #[test]
+    fn a_kernel_that_reports_panics_fits_any_block_unless_it_has_bounds() {
+        let panic = "\tcall.uni fail, (param0);\n\t} // callseq 0\n\texit;\n";
+        let bounded = format!("\t// launch_bounds 128 1\n{panic}");
+        for (body, is_limited) in [(panic, true), (&bounded, false), ("\ttrap;\n", false)] {
+            assert_eq!(render(&[("k", body)]).contains(".maxnreg 64"), is_limited, "{body}");
+        }
     }
 
     #[test]

@@ -7,7 +7,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-pattern!(STEP = r"^\s+(cvt\.rzi\.f(?:32|64)|neg|fma\.rn|testp\.infinite|setp\.eq|selp)\.f(32|64)\s+(.*);");
+pattern!(
+    STEP =
+        r"^\s+(cvt\.rzi\.f(?:32|64)|neg|fma\.rn|testp\.infinite|setp\.eq|selp)\.f(32|64)\s+(.*);"
+);
 
 /// Each width, with its function.
 const FUNCTIONS: [(&str, &str); 2] = [("32", "fmodf"), ("64", "fmod")];
@@ -20,7 +23,9 @@ pub fn make_exact(assembly: &str) -> Cow<'_, str> {
     }
     let mut mended = String::new();
     for (bits, name) in FUNCTIONS {
-        mended += &format!(".extern .func (.param .b{bits} result) {name}(.param .b{bits} x, .param .b{bits} y);\n");
+        mended += &format!(
+            ".extern .func (.param .b{bits} result) {name}(.param .b{bits} x, .param .b{bits} y);\n"
+        );
     }
     // Each function numbers its registers afresh.
     for function in assembly.split_inclusive("\n}\n") {

@@ -34,7 +34,8 @@ pub trait ByValue {
 }
 
 impl<T> ByValue for Parameter<T> {
-    const PASSING: Passing = Passing::of::<T>(if size_of::<T>() == 0 { "nothing" } else { "value" });
+    const PASSING: Passing =
+        Passing::of::<T>(if size_of::<T>() == 0 { "nothing" } else { "value" });
 }
 
 impl Parameter<ItemIndex> {

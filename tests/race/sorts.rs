@@ -8,12 +8,12 @@ use warpwise::{Buffer, CustomComparator, SortBy, Stream};
 use warpwise_kernels::ComparatorKernels;
 use warpwise_test_kernels::{ByBits, ByTwoWords, ByValue};
 
-use crate::cub::Cub;
+use crate::peers::Peers;
 use crate::support::{kernels_of, median_us, random, time};
 
 const LENGTHS: [usize; 4] = [1 << 16, 1 << 20, 5_000_001, 1 << 24];
 
-pub fn race(stream: &Stream, cub: &Cub) -> Result<()> {
+pub fn race(stream: &Stream, peers: &Peers) -> Result<()> {
     println!("| Comparator | Item bytes | Items | warpwise, µs | CUB, µs | CUB ÷ warpwise |");
     println!("|---|--:|--:|--:|--:|--:|");
     // Some records tie, so their order also shows that both sorts are stable.
@@ -22,17 +22,17 @@ pub fn race(stream: &Stream, cub: &Cub) -> Result<()> {
     };
     // SAFETY: both sides have each comparator under that name.
     unsafe {
-        race_one(stream, cub, ("by_bits", ByBits(u32::MAX)), |rng| rng.random())?;
-        race_one(stream, cub, ("by_value", ByValue), |rng| rng.random())?;
-        race_one(stream, cub, ("by_two_words", ByTwoWords), record)
+        race_one(stream, peers, ("by_bits", ByBits(u32::MAX)), |rng| rng.random())?;
+        race_one(stream, peers, ("by_value", ByValue), |rng| rng.random())?;
+        race_one(stream, peers, ("by_two_words", ByTwoWords), record)
     }
 }
 
 /// # Safety
-/// `name` is that of `C`, in the tests' kernels and in `merge_sort.cu`.
+/// `name` is that of `C`, in the tests' kernels and in `peers.cu`.
 unsafe fn race_one<C: ComparatorKernels>(
     stream: &Stream,
-    cub: &Cub,
+    peers: &Peers,
     (name, order): (&str, C),
     draw: fn(&mut SmallRng) -> C::Item,
 ) -> Result<()> {
@@ -45,7 +45,7 @@ unsafe fn race_one<C: ComparatorKernels>(
         let mut plan = SortBy::new(stream, comparator, len)?;
         let ours = time_sort(stream, (&input, &items), |items| Ok(plan.run_in_place(items)?))?;
         // SAFETY: the caller vouches for the name.
-        let theirs = unsafe { cub.plan(stream, (name, order), len) }?;
+        let theirs = unsafe { peers.plan_sort(stream, (name, order), len) }?;
         let theirs = time_sort(stream, (&input, &items), theirs)?;
         let (bytes, ratio) = (size_of::<C::Item>(), theirs / ours);
         println!("| {name} | {bytes} | {len} | {ours:.1} | {theirs:.1} | {ratio:.2} |");

@@ -2,9 +2,9 @@
 
 use warpwise::emulator::{Config, Emulator};
 use warpwise::{
-    ArgReduce, Axis, AxisSort, Device, Error, FlagIndices, Kth, Merge, Order, Reduce, RunLengths,
-    Scan, Scratch, Search, SegmentedReduce, SegmentedSort, Slice, Sort, SortPairs, Stream, Sum,
-    Unique,
+    ArgReduce, Axis, AxisSort, Buffer, Device, Error, FlagIndices, Kth, Merge, Order, Reduce,
+    RunLengths, Scan, Scratch, Search, SegmentedReduce, SegmentedSort, Slice, Sort, SortPairs,
+    Stream, Sum, Unique,
 };
 
 use crate::devices::on_each_device;
@@ -32,14 +32,21 @@ on_each_device!(every_plan_keeps_to_the_bytes_that_it_asks_for, two_emulators);
 
 #[test]
 fn every_plan_refuses_a_byte_too_few_and_needs_no_other_memory() {
+    /// Room for the messages and tables of a user's kernels.
+    const STATICS_BYTES: usize = 1 << 16;
     for job in jobs::all() {
         let bytes = (job.scratch_bytes)(&Device::emulator()).unwrap();
         let mut config = Config::default();
-        config.memory_bytes = bytes;
+        config.memory_bytes = bytes + STATICS_BYTES;
         let stream = Device::from_emulator(Emulator::new(config)).stream().unwrap();
         let mut memory = poisoned(&stream, bytes);
         // SAFETY: neither plan is used.
         let mut plan_in = |len| (job.plan)(unsafe { Scratch::lend(memory.slice_mut(..len)?) });
+        // Once the kernels are loaded, nothing is left to allocate.
+        assert_eq!(plan_in(bytes).err(), None, "{}", job.name);
+        let sizes = (0..=STATICS_BYTES.ilog2()).rev().map(|bit| 1 << bit);
+        let _rest: Vec<_> = sizes.flat_map(|len| Buffer::<u8>::zeroed(&stream, len)).collect();
+        assert!(Buffer::<u8>::zeroed(&stream, 1).is_err());
         let message = format!("the scratch has {} bytes, and the plan needs {bytes}", bytes - 1);
         assert_eq!(plan_in(bytes - 1).err().unwrap().to_string(), message, "{}", job.name);
         assert_eq!(plan_in(bytes).err(), None, "{}", job.name);

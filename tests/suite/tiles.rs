@@ -137,7 +137,7 @@ trait Key: Pod + Debug {
         let bits = bytes_of(self).iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
         let sign = 1 << (Self::WIDTH - 1);
         let ordered = if Self::IS_FLOAT && bits & sign != 0 { !bits } else { bits ^ sign };
-        ordered % (1 << end) >> start
+        (ordered % (1 << end)) >> start
     }
 }
 

@@ -1,6 +1,6 @@
 //! The kernels on either side of the binning, in a cell list.
 
-use warpwise_kernels::{Block, GlobalSlice, kernel};
+use warpwise_kernels::kernel;
 
 /// Cells along each axis of the unit cube.
 pub const SIDE: u32 = 40;
@@ -16,18 +16,12 @@ pub fn cell_of(point: Point) -> u32 {
 
 /// Gives each particle its cell.
 #[kernel]
-unsafe fn assign_cells(block: Block, points: &[Point], cells: GlobalSlice<u32>) {
-    let index = block.index() * block.threads() + block.thread();
-    if let Some(&point) = points.get(index) {
-        cells.write(index, cell_of(point));
-    }
+fn assign_cells(point: &Point, cell: &mut u32) {
+    *cell = cell_of(*point);
 }
 
 /// Puts the particles in the order of their cells.
 #[kernel]
-unsafe fn gather_points(block: Block, points: &[Point], order: &[u32], sorted: GlobalSlice<Point>) {
-    let index = block.index() * block.threads() + block.thread();
-    if let Some(&source) = order.get(index) {
-        sorted.write(index, points[source as usize]);
-    }
+fn gather_points(points: &[Point], source: &u32, sorted: &mut Point) {
+    *sorted = points[*source as usize];
 }

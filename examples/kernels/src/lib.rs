@@ -3,9 +3,11 @@
 
 #![no_std]
 
+pub mod bvh;
 pub mod cell_list;
 pub mod cells;
 pub mod grid_scan;
+pub mod n_body;
 pub mod operators;
 pub mod partial_reduce;
 pub mod queues;

@@ -137,7 +137,7 @@ impl<const N: usize> Sort<N> {
         self.block.sync();
         // The shift is opaque so that digits are computed again, and not kept in registers.
         let (ranking, shift) = (cursors.ranking(), opaque(shift));
-        let ranks = unrolled::array(|row| ranking.next_rank(digit(keys[row], shift)));
+        let ranks = unrolled::array(|row| ranking.next_rank_of_any_digit(digit(keys[row], shift)));
         self.block.sync();
         ranks
     }

@@ -30,9 +30,26 @@ impl Ranking {
     /// Takes the next rank for each lane's `digit`. Lanes with one digit take theirs in lane order.
     ///
     /// # Safety
-    /// The whole warp calls this, and `digit < RADIX`.
+    /// The whole warp calls this, and `digit < RADIX`. The compiler knows none of its bits: `ptxas` 13
+    /// would merge their votes, and it miscompiles a `lop3` with one register twice.
     #[inline(always)]
     pub unsafe fn next_rank(&self, digit: u32) -> u32 {
+        self.next_rank_with(digit, and3)
+    }
+
+    /// [`Self::next_rank`], for a digit of which the compiler may know some bits.
+    ///
+    /// # Safety
+    /// The whole warp calls this, and `digit < RADIX`.
+    #[inline(always)]
+    pub unsafe fn next_rank_of_any_digit(&self, digit: u32) -> u32 {
+        self.next_rank_with(digit, |a, b, c| a & b & c)
+    }
+
+    /// # Safety
+    /// As for its callers.
+    #[inline(always)]
+    unsafe fn next_rank_with(&self, digit: u32, and3: impl Fn(u32, u32, u32) -> u32) -> u32 {
         // Eight votes beat `match.any` unless the warp holds very few digits.
         let agree = |bit: u32| {
             let tested = opaque(digit & (1 << bit));

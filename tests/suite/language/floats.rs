@@ -26,7 +26,10 @@ macro_rules! inputs {
                 0 => $float::from_bits(rng.random()),
                 1 => rng.random_range(-1.5..1.5),
                 2 => rng.random_range(-600..600) as $float / 2.0,
-                3 => (f64::from(rng.random::<i32>() >> rng.random_range(0..32)) * FRAC_PI_2) as $float,
+                3 => {
+                    (f64::from(rng.random::<i32>() >> rng.random_range(0..32)) * FRAC_PI_2)
+                        as $float
+                }
                 _ => rng.random_range(-1.0..1.0) * $float::powi(2.0, rng.random_range(-8..70)),
             };
             pairs.chain(random(SAMPLES, |rng| [(); 3].map(|()| draw(rng)))).collect()
@@ -74,7 +77,11 @@ fn ulps(found: f64, truth: f64, rounded: f64, ulp: f64) -> f64 {
         return 0.0;
     }
     let error = (found - truth).abs() / ulp;
-    if error.is_nan() || found.signum() != truth.signum() && truth == 0.0 { f64::INFINITY } else { error }
+    if error.is_nan() || found.signum() != truth.signum() && truth == 0.0 {
+        f64::INFINITY
+    } else {
+        error
+    }
 }
 
 /// For each expression, the greatest ratio of its error to its bound, and the input that has it.

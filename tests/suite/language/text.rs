@@ -28,7 +28,8 @@ fn print(stream: &Stream) {
 
 #[track_caller]
 fn assert_printed(printed: &str) {
-    for line in NUMBERS.map(|x| Line(x).to_string()).into_iter().chain([format!("{:é^700}", "|")]) {
+    for line in NUMBERS.map(|x| Line(x).to_string()).into_iter().chain([format!("{:é^700}", "|")])
+    {
         assert_eq!(printed.matches(&format!("{line}\n")).count(), 1, "{line} in {printed}");
     }
 }
@@ -58,14 +59,20 @@ fn message_on_host(kernel: fn(u32, &[u32], &mut u32), case: u32) -> String {
 #[test]
 fn a_panic_gives_the_message_that_it_does_on_the_host_and_its_line() {
     let stream = &Device::checking(0).stream().unwrap();
-    let (kernels, table, mut item) = (kernels(stream), upload(stream, &TABLE), upload(stream, &[ITEM]));
+    let (kernels, table, mut item) =
+        (kernels(stream), upload(stream, &TABLE), upload(stream, &[ITEM]));
     for case in 0..PLAIN_PANICS {
-        let error = kernels.panics_plainly(stream, case, &table, &mut item).unwrap_err().to_string();
+        let error =
+            kernels.panics_plainly(stream, case, &table, &mut item).unwrap_err().to_string();
         let message = message_on_host(text::panics_plainly, case);
         // `clamp` does not show its bounds, and that of floats names its own line.
-        let file = if message.contains("NaN") { "library/core/" } else { "tests/language/src/text.rs:" };
+        let file =
+            if message.contains("NaN") { "library/core/" } else { "tests/language/src/text.rs:" };
         let message = if message.starts_with("min > max") { "min > max" } else { &message };
-        assert!(error.contains(&format!("panicked at {file}")) && error.contains(message), "{error}");
+        assert!(
+            error.contains(&format!("panicked at {file}")) && error.contains(message),
+            "{error}"
+        );
     }
     for case in 0..FORMATTED_PANICS {
         let error = kernels.panics_with_values(stream, case, &table, &mut item).unwrap_err();
@@ -83,7 +90,8 @@ fn an_index_past_a_global_slice_is_reported_at_the_callers_line() {
     let error = unsafe { kernels.reads_past_the_end(stream, Launch::linear(1, 1), &mut items) };
     let source = include_str!("../../language/src/launches.rs").lines();
     let line = 1 + source.take_while(|line| !line.contains("items.read(items.len())")).count();
-    let expected = format!("launches.rs:{line}: index out of bounds: the len is 3 but the index is 3");
+    let expected =
+        format!("launches.rs:{line}: index out of bounds: the len is 3 but the index is 3");
     assert!(error.as_ref().unwrap_err().to_string().contains(&expected), "{error:?}");
 }
 

@@ -36,7 +36,8 @@ on_each_device!(integers_are_as_on_the_host, one_plain_emulator);
 fn slices_are_compared_and_copied_as_on_the_host(stream: &Stream) {
     let kernels = kernels(stream);
     let triples = random(1500, |rng| {
-        let letters: &[u8] = [&b"0123456789"[..], b"00 ", b"a\xc3\xa9\x80\xff"][rng.random_range(0..3)];
+        let letters: &[u8] =
+            [&b"0123456789"[..], b"00 ", b"a\xc3\xa9\x80\xff"][rng.random_range(0..3)];
         let mut draw = || -> Bytes {
             let mut bytes = [(); 48].map(|()| letters[rng.random_range(0..letters.len())]);
             bytes[47] = rng.random_range(0..48);
@@ -60,7 +61,8 @@ on_each_device!(libm_and_statics_are_as_on_the_host, one_emulator);
 
 fn glam_is_as_on_the_host(stream: &Stream) {
     let vectors = random(600, |rng| Vec3::from_array(rng.random()) - 0.5);
-    let ((axes, points), angles) = (vectors.split_at(300), random(300, |rng| rng.random_range(0.0..7.0)));
+    let ((axes, points), angles) =
+        (vectors.split_at(300), random(300, |rng| rng.random_range(0.0..7.0)));
     let (mut found, mut expected) = (upload(stream, points), points.to_vec());
     let (axes_there, angles_there) = (upload(stream, axes), upload(stream, &angles));
     kernels(stream).of_glam(stream, &axes_there, &angles_there, &mut found).unwrap();

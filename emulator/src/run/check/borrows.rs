@@ -52,9 +52,11 @@ fn report(view: &mut WarpView<'_, '_>, lane: usize, argument: usize, address: u6
     let (machine, thread, point) = (view.machine, view.warp.thread_id(lane), view.point(lane));
     view.report(FindingKind::DataRace, &[point], || {
         let place = describe::address(machine, address);
-        Draft::new(format!("the launch writes {place}, which argument {argument} borrows as a `&[T]`"))
-            .about(address)
-            .site(thread, point, describe::action(machine.program, point, true))
-            .help("write to another buffer, or take this one only as a `GlobalSlice`")
+        Draft::new(format!(
+            "the launch writes {place}, which argument {argument} borrows as a `&[T]`"
+        ))
+        .about(address)
+        .site(thread, point, describe::action(machine.program, point, true))
+        .help("write to another buffer, or take this one only as a `GlobalSlice`")
     })
 }

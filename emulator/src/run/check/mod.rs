@@ -16,8 +16,8 @@
 //!   `warp`, `checker`.
 
 mod asynchronous;
-pub mod checker;
 mod borrows;
+pub mod checker;
 mod control_flow;
 mod divergence;
 pub mod event;

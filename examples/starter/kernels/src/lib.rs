@@ -1,6 +1,13 @@
 #![no_std]
 
-use warpwise_kernels::{Block, GlobalSlice, Sum, kernel, shared};
+use warpwise_kernels::*;
+
+/// Counts the steps from the origin to each point.
+#[kernel]
+fn count_steps(step: f32, point: &[f32; 2], count: &mut u32) {
+    let [x, y] = *point;
+    *count = ((x * x + y * y).sqrt() / step).ceil() as u32;
+}
 
 /// Turns up to 2,048 counts into offsets, with one block.
 #[kernel]

@@ -1,4 +1,4 @@
-//! A user's map, as the [`Source`] of a reduction, a scan or a selection.
+//! A user's map, as the `Source` of a reduction, a scan or a selection.
 
 pub mod entry;
 pub mod export;

@@ -1,7 +1,7 @@
 //! The shapes of the kernels with a map. Each is its engine's, for a thread that holds the inputs.
 
 use super::{MapInput, Sizes};
-use crate::kernels::shape::{Policy, WIDEST_NARROW_BYTES};
+use crate::kernels::shape::{Policy, Shape, WIDEST_NARROW_BYTES};
 use crate::kernels::{reduce, scan, select};
 
 /// A reduction holds only its inputs, and never a tile of the results `T`.
@@ -9,7 +9,11 @@ pub const fn reduce<I: MapInput, T>() -> Policy {
     let inputs = Sizes::of::<I>();
     // One narrow input takes the plain reduction's tile. Several would not fit the registers.
     let input_bytes = if I::BYTES.len() == 1 { inputs.total } else { inputs.registers };
-    reduce::tuning::policy(input_bytes, size_of::<T>()).with_runs_for(inputs.widest)
+    let policy = reduce::tuning::policy(input_bytes, size_of::<T>()).with_runs_for(inputs.widest);
+    // `ptxas` keeps many results at once, so a map that widens its items gets fewer of them.
+    let widening = size_of::<T>() / max(inputs.registers, WIDEST_NARROW_BYTES);
+    let rows = max(policy.shape.rows / max(widening, 1), 1);
+    Policy { shape: Shape { rows, ..policy.shape }, ..policy }
 }
 
 /// A scan holds its inputs, and then the results `T`.

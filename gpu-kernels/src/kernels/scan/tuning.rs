@@ -21,8 +21,8 @@ pub const fn shape(item_bytes: usize) -> Shape {
 pub const fn policy(item_bytes: usize) -> Policy {
     let (threads, blocks, thread_bytes) = match item_bytes {
         ..=WIDEST_NARROW_BYTES => return version_1_policy(item_bytes),
-        ..=16 => (256, 2, 192),
-        ..=32 => (128, 3, 224),
+        9..=16 => (256, 2, 192),
+        17..=32 => (128, 3, 224),
         _ => (128, 2, 384),
     };
     Policy { threads, blocks, shape: Shape::vectors(thread_bytes, item_bytes) }

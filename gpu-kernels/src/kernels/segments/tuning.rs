@@ -31,8 +31,8 @@ pub const SPLIT_BLOCKS: u32 = 8;
 pub const fn blocks(most: u32, item_bytes: usize) -> u32 {
     match item_bytes {
         ..=WIDEST_NARROW_BYTES => most,
-        ..=12 => 3,
-        ..=32 => 2,
+        9..=12 => 3,
+        13..=32 => 2,
         _ => 1,
     }
 }

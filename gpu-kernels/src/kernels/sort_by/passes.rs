@@ -23,7 +23,7 @@ impl<T> Pair<T> {
     #[inline(always)]
     fn of<const RUN: usize>(params: &Params<T>, len: u64, tile: u32) -> Self {
         let tile_len = u64::from(MERGE_THREADS) * RUN as u64;
-        let diagonal = u64::from(tile % params.pair_tiles) * tile_len;
+        let diagonal = u64::from(tile.checked_rem(params.pair_tiles).unwrap_or(0)) * tile_len;
         let start = u64::from(tile) * tile_len - diagonal;
         let width = u64::from(params.pair_tiles) * (tile_len / 2);
         let [middle, end] = [(start + width).min(len), (start + 2 * width).min(len)];

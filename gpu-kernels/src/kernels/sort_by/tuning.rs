@@ -1,5 +1,4 @@
-//! The shape of a sort by comparison. It follows from the registers and the shared memory of an
-//! H100, and no timing has chosen it.
+//! The shape of a sort by comparison. It follows from the registers and the shared memory of an H100.
 
 use crate::intrinsics::warp::WARP_SIZE;
 
@@ -15,7 +14,7 @@ pub const SPLIT_THREADS: u32 = 64;
 pub const SPLIT_LANES: u32 = 8;
 /// Up to this many waves of blocks find their own starts, which takes less time than a launch.
 pub const UNSPLIT_WAVES: usize = 2;
-/// About the bytes of a thread.
+/// About the bytes of a thread. With 96 or 64, 2^24 items take up to 8% or 13% longer.
 const THREAD_BYTES: usize = 128;
 
 /// The room that an item takes in registers. One that is no whole number of words moves in bytes or
