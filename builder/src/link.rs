@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::items::{Item, Kind, Linkage, Unit, is_in_word};
+use crate::remainder::make_exact;
 use crate::{Error, Result, formatting, panics, symbols};
 
 /// The driver supplies these.
@@ -24,8 +25,9 @@ pub fn link(own: Unit<'_>, libraries: &[String]) -> Result<String> {
     if own.items.iter().all(|item| item.kind == Kind::Kernel) {
         return Ok(own.items.iter().fold(own.preamble, |text, item| text + item.text));
     }
+    let libraries: Vec<_> = libraries.iter().map(|text| make_exact(text)).collect();
     let libraries =
-        libraries.iter().map(String::as_str).chain([panics::LAST_RESORT]).map(Unit::parse);
+        libraries.iter().map(AsRef::as_ref).chain([panics::LAST_RESORT]).map(Unit::parse);
     let mut linker = Linker::new([own].into_iter().chain(libraries).collect());
     // Only an item with a name of the user's choosing can be meant for the host.
     let is_root = |item: &Item<'_>| {

@@ -40,11 +40,9 @@ impl Ptx {
     /// Keeps line information if there is a `root` to put before its paths.
     pub(crate) fn new(own: &str, libraries: &[String], root: Option<&str>) -> Result<Self> {
         let own = make_exact(own);
-        let libraries: Vec<_> =
-            libraries.iter().map(|text| make_exact(text).into_owned()).collect();
         let mut own = Unit::parse(&own);
         let descriptions = Description::take_all(&mut own);
-        let assembly = &link(own, &libraries)?;
+        let assembly = &link(own, libraries)?;
         let (mut entries, rest) = entries(assembly);
         if entries.is_empty() {
             return Err(Error::NoKernel);

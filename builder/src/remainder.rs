@@ -29,9 +29,11 @@ pub fn make_exact(assembly: &str) -> Cow<'_, str> {
     }
     // Each function numbers its registers afresh.
     for function in assembly.split_inclusive("\n}\n") {
-        let (quotients, infinity_tests) = (quotients(function), infinity_tests(function));
+        let lines: Vec<_> = steps(function).collect();
+        let steps: Vec<_> = lines.iter().filter_map(|(_, step)| step.as_ref()).collect();
+        let (quotients, infinity_tests) = (quotients(&steps), infinity_tests(&steps));
         let mut remainders = HashSet::new();
-        for (line, step) in steps(function) {
+        for (line, step) in lines {
             match step {
                 Some(Step { opcode: "fma.rn", bits, operands })
                     if let [result, a, b, x] = operands[..]
@@ -81,8 +83,7 @@ fn steps(function: &str) -> impl Iterator<Item = (&str, Option<Step<'_>>)> {
 }
 
 /// The registers that hold a truncated number, or its negative.
-fn quotients(function: &str) -> HashSet<&str> {
-    let steps: Vec<_> = steps(function).filter_map(|(_, step)| step).collect();
+fn quotients<'a>(steps: &[&Step<'a>]) -> HashSet<&'a str> {
     let truncations = steps.iter().filter(|step| step.opcode.starts_with("cvt"));
     let truncated: HashSet<_> = truncations.map(|step| step.operands[0]).collect();
     let negations =
@@ -91,12 +92,12 @@ fn quotients(function: &str) -> HashSet<&str> {
 }
 
 /// The predicates that say whether a number is infinite.
-fn infinity_tests(function: &str) -> HashSet<&str> {
+fn infinity_tests<'a>(steps: &[&Step<'a>]) -> HashSet<&'a str> {
     let is_test = |step: &Step<'_>| match step.opcode {
         "setp.eq" => INFINITIES.contains(&step.operands[2]),
         opcode => opcode == "testp.infinite",
     };
-    steps(function).filter_map(|(_, step)| Some(step.filter(is_test)?.operands[0])).collect()
+    steps.iter().filter(|step| is_test(step)).map(|step| step.operands[0]).collect()
 }
 
 fn call(bits: &str, result: &str, x: &str, y: &str) -> String {
