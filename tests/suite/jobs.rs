@@ -413,7 +413,7 @@ fn glue() -> Vec<Job> {
     ]
 }
 
-fn own_code() -> Vec<Job> {
+pub fn own_code() -> Vec<Job> {
     fn flags(items: &[u32]) -> Vec<u32> {
         items.iter().map(|&item| (item < 9).into()).collect()
     }

@@ -37,7 +37,8 @@ fn every_plan_refuses_a_byte_too_few_and_needs_no_other_memory() {
     for job in jobs::all() {
         let bytes = (job.scratch_bytes)(&Device::emulator()).unwrap();
         let mut config = Config::default();
-        config.memory_bytes = bytes + STATICS_BYTES;
+        let has_statics = jobs::own_code().iter().any(|own| own.name == job.name);
+        config.memory_bytes = bytes + if has_statics { STATICS_BYTES } else { 0 };
         let stream = Device::from_emulator(Emulator::new(config)).stream().unwrap();
         let mut memory = poisoned(&stream, bytes);
         // SAFETY: neither plan is used.
