@@ -5,6 +5,7 @@ mod n_body;
 mod peers;
 mod sorts;
 mod support;
+mod wide;
 
 use anyhow::{Context, Result};
 use warpwise::Device;
@@ -23,5 +24,7 @@ fn main() -> Result<()> {
     println!();
     n_body::race(&stream, &peers)?;
     println!();
-    maps::race(&stream)
+    maps::race(&stream)?;
+    println!();
+    wide::race(&stream)
 }

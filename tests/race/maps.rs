@@ -7,7 +7,7 @@ use warpwise::{
 };
 use warpwise_test_kernels::{CountBelow, Dot, InvertBelow};
 
-use crate::support::{kernels_of, median_us, random, time};
+use crate::support::{kernels_of, random, row};
 
 /// The words that each side reads, which are many times L2.
 const WORDS: usize = 1 << 27;
@@ -22,18 +22,6 @@ pub fn race(stream: &Stream) -> Result<()> {
     let input = Buffer::from_slice(stream, &words)?;
     counts(stream, &input, &words)?;
     selection(stream, &input, &words)
-}
-
-/// Both sides move the same bytes, so the ratio of times is that of their bytes a second.
-fn row(
-    (stream, work): (&Stream, &str),
-    mut mapped: impl FnMut() -> warpwise::Result<()>,
-    mut plain: impl FnMut() -> warpwise::Result<()>,
-) -> Result<()> {
-    let mapped = median_us(|| time(stream, || Ok(mapped()?)))?;
-    let plain = median_us(|| time(stream, || Ok(plain()?)))?;
-    println!("| {work} | {mapped:.1} | {plain:.1} | {:.3} |", plain / mapped);
-    Ok(())
 }
 
 fn outputs<T: bytemuck::Pod>(stream: &Stream, len: usize) -> Result<[Buffer<T>; 2]> {

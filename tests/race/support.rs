@@ -43,3 +43,16 @@ pub fn median_us(mut timed_call: impl FnMut() -> Result<Duration>) -> Result<f64
     times.sort();
     Ok(times[TIMED_CALLS / 2].as_nanos() as f64 / 1e3)
 }
+
+/// Times the user's code and a plain plan. Both move the same bytes, so the ratio of their times is
+/// that of their bytes a second.
+pub fn row(
+    (stream, work): (&Stream, &str),
+    mut custom: impl FnMut() -> warpwise::Result<()>,
+    mut plain: impl FnMut() -> warpwise::Result<()>,
+) -> Result<()> {
+    let custom = median_us(|| time(stream, || Ok(custom()?)))?;
+    let plain = median_us(|| time(stream, || Ok(plain()?)))?;
+    println!("| {work} | {custom:.1} | {plain:.1} | {:.3} |", plain / custom);
+    Ok(())
+}
