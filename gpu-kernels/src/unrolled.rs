@@ -35,3 +35,9 @@ pub fn select<T: Pod, const N: usize>(mut items: [T; N], index: u32) -> T {
     }
     items[0]
 }
+
+/// `items[index]`, or else the first. Indexing would copy the parameters to local memory.
+#[inline(always)]
+pub fn own_of<T: Copy, const N: usize>(items: &[T; N], index: u32) -> T {
+    (1..N).fold(items[0], |own, at| if opaque(index) == at as u32 { items[at] } else { own })
+}

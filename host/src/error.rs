@@ -254,6 +254,14 @@ pub enum Error {
         key_bits: u32,
     },
 
+    /// A sort of floats [by value](crate::FloatOrder) was asked for what only one by bits can do.
+    #[error("a sort of floats by value cannot follow {setting}; set `FloatOrder::Bits`")]
+    #[non_exhaustive]
+    NotByValue {
+        /// The method that asked for it.
+        setting: &'static str,
+    },
+
     /// An argument belongs to another stream than the plan or slice that it is given to.
     #[error("{argument} belongs to another stream; move its buffer with `Buffer::move_to`")]
     #[non_exhaustive]

@@ -64,7 +64,7 @@ pub use plans::histogram::{Histogram, histogram};
 pub use plans::kth::{Kth, kth, quantiles};
 pub use plans::map::{CustomMap, FilterMap, MapReduce, MapScan, MapSlices};
 pub use plans::merge::{Merge, merge, merge_pairs};
-pub use plans::order::Order;
+pub use plans::order::{FloatOrder, Order};
 pub use plans::permute::{Gather, Scatter, gather, scatter};
 pub use plans::positions::{FlagIndices, flag_indices};
 pub use plans::reduce::{Reduce, reduce};
@@ -89,3 +89,11 @@ pub use plans::top::{AxisTopK, SegmentedTopK, TopK, axis_top_k, segmented_top_k,
 pub use warpwise_emulator as emulator;
 #[doc(inline)]
 pub use warpwise_emulator::Launch;
+
+/// What the Python package of the same version needs. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::backend::cuda::AFTER_FORK;
+    pub use crate::plans::arrays::{Query, Rule, View, blend};
+    pub use crate::plans::convert::write;
+}

@@ -24,6 +24,7 @@ mod driver;
 mod emulator;
 #[cfg(target_os = "linux")]
 mod fake;
+mod float_order;
 mod graphs;
 #[cfg(target_os = "linux")]
 mod guest;

@@ -80,6 +80,29 @@ impl Interval {
     }
 }
 
+/// The first and the last key of the zeros, and of the NaNs: the floats that are equal by value, but
+/// not by their bits. Where bits count, all four are 0.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct FloatGroups(pub [[u64; 2]; 2]);
+
+impl FloatGroups {
+    /// Whether the group with this index has `key`.
+    #[inline(always)]
+    pub fn has<K: Key>(&self, group: usize, key: K) -> bool {
+        let [first, last] = self.0[group];
+        key.minus(K::narrow(first)) <= K::narrow(last - first)
+    }
+
+    /// The first or the last of the keys that are equal to `key`.
+    #[inline(always)]
+    pub fn end_of<K: Key>(&self, key: K, is_last: bool) -> K {
+        let end = |[first, last]: [u64; 2]| K::narrow(if is_last { last } else { first });
+        let key = if self.has(0, key) { end(self.0[0]) } else { key };
+        if self.has(1, key) { end(self.0[1]) } else { key }
+    }
+}
+
 /// An unsigned integer that stands for a number in a sort or a comparison.
 pub trait Key:
     Pod

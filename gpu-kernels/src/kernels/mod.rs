@@ -15,6 +15,7 @@ pub mod sample;
 pub mod shape;
 pub mod stamp;
 
+pub mod arrays;
 pub mod axis;
 pub mod binning;
 pub mod convert;
@@ -33,6 +34,7 @@ pub mod select;
 pub mod short_lines;
 pub mod sort;
 pub mod sort_by;
+pub mod ties;
 pub mod top;
 
 pub mod export;

@@ -195,6 +195,12 @@ macro_rules! __shipped_kernels {
             transpose_u16: permute::Transpose<u16>;
             transpose_u32: permute::Transpose<u32>;
             transpose_u64: permute::Transpose<u64>;
+            strided_u8: arrays::Strided<u8>;
+            strided_u16: arrays::Strided<u16>;
+            strided_u32: arrays::Strided<u32>;
+            strided_u64: arrays::Strided<u64>;
+            literal: arrays::Literal;
+            blend: arrays::Blend;
 
             sort_seed: sort::Seed;
             sort_histogram_u8: sort::Histogram<u8>;
@@ -289,6 +295,10 @@ macro_rules! __shipped_kernels {
             top_take_u16: top::Take<u16>;
             top_take_u32: top::Take<u32>;
             top_take_u64: top::Take<u64>;
+
+            ties_u16: ties::Mend<u16>;
+            ties_u32: ties::Mend<u32>;
+            ties_u64: ties::Mend<u64>;
 
             nth_u8: nth::Pass<u8>;
             nth_u16: nth::Pass<u16>;

@@ -122,6 +122,10 @@ impl Queue for Arc<Emulated> {
         Ok(())
     }
 
+    fn wait_for(&self, _: &dyn Queue) -> Result<()> {
+        Ok(())
+    }
+
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         let start = Instant::now();
         work().map(|()| start.elapsed())

@@ -109,6 +109,9 @@ pub trait Queue: Send + Sync {
 
     fn synchronize(&self) -> Result<()>;
 
+    /// Makes later work wait for what is queued by now on `other`, a queue of the same device.
+    fn wait_for(&self, other: &dyn Queue) -> Result<()>;
+
     /// How long the device takes over what `work` queues.
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
 

@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use super::open::Device;
 use crate::backend::{Queue, QueueKind};
-#[cfg(doc)]
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A queue of work that a device does in order. Clones are the same queue.
 ///
@@ -90,6 +88,18 @@ impl Stream {
     /// [`Error::Driver`] if some of it failed.
     pub fn synchronize(&self) -> Result<()> {
         self.queue.synchronize()
+    }
+
+    /// Makes the work that is queued here from now on wait for all that `other` has by now. The host
+    /// does not wait.
+    ///
+    /// # Errors
+    /// [`Error::ForeignStream`] unless both come from one [`Device`], or [`Error::Driver`].
+    pub fn wait_for(&self, other: &Self) -> Result<()> {
+        if !self.device.is(&other.device) {
+            return Err(Error::ForeignStream);
+        }
+        self.queue.wait_for(other.queue())
     }
 
     /// Waits for what `work` queues on this stream, and returns how long the device took over it.

@@ -7,7 +7,8 @@ use warpwise_kernels::__private::key::{Interval, Key};
 use warpwise_kernels::__private::select::entry::Select;
 use warpwise_kernels::__private::select::{Flags, RunHeads};
 use warpwise_kernels::__private::{
-    axis, merge, nth, permute, positions, reduce, scan, search, segments, short_lines, sort, top,
+    arrays, axis, merge, nth, permute, positions, reduce, scan, search, segments, short_lines,
+    sort, top,
 };
 use warpwise_kernels::Monoid;
 
@@ -96,6 +97,7 @@ pub trait Width:
     + Ships<Select<Self, Interval>>
     + Ships<Select<Self, RunHeads>>
     + Ships<Histogram<Self>>
+    + Ships<arrays::entry::Strided<Self>>
     + Ships<axis::entry::Best<Self>>
     + Ships<merge::entry::Split<Self>>
     + Ships<merge::entry::Merge<Self>>

@@ -80,7 +80,7 @@ impl Scratch {
         let all = self.all();
         let start = all.address.next_multiple_of(ALIGN as u64) + region.offset as u64;
         let span = Span::new(all.stream, start, region.len);
-        assert!(start + span.bytes() as u64 <= all.address + all.len as u64);
+        assert!(span.bytes() == 0 || start + span.bytes() as u64 <= all.address + all.len as u64);
         span
     }
 }
@@ -106,7 +106,7 @@ impl Layout {
 
     /// With room to align memory that starts anywhere.
     pub fn bytes(&self) -> usize {
-        self.end.saturating_add(ALIGN - 1)
+        if self.end == 0 { 0 } else { self.end.saturating_add(ALIGN - 1) }
     }
 }
 

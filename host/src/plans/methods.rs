@@ -120,3 +120,18 @@ macro_rules! deferrable_checks {
     };
 }
 pub(super) use deferrable_checks;
+
+/// Defines the method of a plan whose rule for floats is kept by `self.$ties`.
+macro_rules! float_order_method {
+    ($($ties:ident).+) => {
+        /// Sets how later calls compare zeros and NaNs. By value, a call on floats reads its input
+        /// again where that order differs, so it cannot work in place.
+        ///
+        /// # Errors
+        /// [`Driver`](crate::Error::Driver) if the kernel for that does not load.
+        pub fn set_float_order(&mut self, floats: $crate::FloatOrder) -> Result<()> {
+            self.$($ties).+.set(self.workspace.stream().device(), floats)
+        }
+    };
+}
+pub(super) use float_order_method;

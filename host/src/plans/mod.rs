@@ -8,6 +8,7 @@ pub mod workspace;
 
 mod chained;
 mod methods;
+mod ties;
 
 pub mod convert;
 
@@ -29,5 +30,6 @@ pub mod map;
 
 pub mod sort;
 
+pub mod arrays;
 pub mod binning;
 pub mod top;

@@ -37,6 +37,13 @@ impl Regions {
         Self::with_chain_words(0)
     }
 
+    /// For a plan with no state, count, result or fault, which then has nothing to clear.
+    pub fn stateless() -> Self {
+        let mut layout = Layout::default();
+        let (head, result, chain) = (layout.add(0), layout.add(0), layout.add(0));
+        Self { layout, head, result, chain, state: layout.whole() }
+    }
+
     /// For a plan whose look-back chains up to so many tiles.
     pub fn chained(tiles: usize) -> Self {
         Self::with_chain_words(look_back_words(tiles))
@@ -166,7 +173,8 @@ impl Workspace {
     /// Zeroes the state, but keeps the length of this call, and a fault that waits for its check.
     fn reset(&self) -> Result<()> {
         let kept = (if self.defers_checks { FAULT + 1 } else { FAULT }) * size_of::<u64>();
-        self.get(self.regions.state).part(kept..)?.zero()
+        let state = self.get(self.regions.state);
+        state.part(kept.min(state.len)..)?.zero()
     }
 
     /// The one item where each call leaves its total or its count.

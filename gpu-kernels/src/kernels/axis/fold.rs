@@ -92,6 +92,8 @@ pub struct Greatest<K> {
     recoding: Recoding,
     /// Greater keys count as this one, so that all NaNs are equal.
     ceiling: u64,
+    /// The first of these keys counts as the second, so that the zeros can be equal.
+    zeros: [u64; 2],
     keys: PhantomData<K>,
 }
 
@@ -99,9 +101,9 @@ pub struct Greatest<K> {
 unsafe impl<K: Key> Pod for Greatest<K> {}
 
 impl<K> Greatest<K> {
-    /// For numbers in this order, whose keys from `ceiling` up count as equal.
-    pub const fn new(recoding: Recoding, ceiling: u64) -> Self {
-        Self { recoding, ceiling, keys: PhantomData }
+    /// For numbers in this order, whose keys from `ceiling` up count as equal, as do the two `zeros`.
+    pub const fn new(recoding: Recoding, ceiling: u64, zeros: [u64; 2]) -> Self {
+        Self { recoding, ceiling, zeros, keys: PhantomData }
     }
 }
 
@@ -145,7 +147,9 @@ impl<K: Key> Fold for Greatest<K> {
         row: u32,
         starts_line: bool,
     ) -> Self::InTile {
-        let key = input.encode(self.recoding).min(K::narrow(self.ceiling)).word();
+        let key = input.encode(self.recoding).min(K::narrow(self.ceiling));
+        let is_lesser_zero = K::BITS > u8::BITS && key == K::narrow(self.zeros[0]);
+        let key = if is_lesser_zero { K::narrow(self.zeros[1]) } else { key }.word();
         let is_better = starts_line | (key > best);
         Placed(if is_better { key } else { best }, opaque(if is_better { row } else { place }))
     }

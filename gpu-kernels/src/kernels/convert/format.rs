@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::intrinsics::memory::Global;
 use crate::kernels::half::Half;
 use crate::unrolled::map;
 
@@ -18,8 +19,12 @@ pub struct Format {
 }
 
 impl Format {
+    /// That of `f64`.
+    pub const F64: Self = Self { bytes: 8, is_signed: 0, float: Half::BF16 };
+
+    /// Whether it is not an integer.
     #[inline(always)]
-    fn is_float(self) -> bool {
+    pub fn is_float(self) -> bool {
         self.float != Half::NO_FLOAT
     }
 
@@ -32,8 +37,41 @@ impl Format {
     /// The item as `as f64` gives it.
     #[inline(always)]
     pub fn to_f64(self, bits: u64) -> f64 {
-        let wide = Self { bytes: 8, is_signed: 0, float: Half::BF16 };
-        f64::from_bits(self.cast([bits], wide)[0])
+        f64::from_bits(self.cast([bits], Self::F64)[0])
+    }
+
+    /// The nearest number that this float has.
+    #[inline(always)]
+    pub(crate) fn round(self, number: f64) -> f64 {
+        match self.bytes {
+            8 => number,
+            4 => (number as f32).into(),
+            _ => self.float.widen(self.float.round(number.to_odd_f32())).into(),
+        }
+    }
+
+    /// # Safety
+    /// The item may be read.
+    #[inline(always)]
+    pub(crate) unsafe fn read(self, items: Global<()>, at: u64) -> u64 {
+        match self.bytes {
+            1 => items.cast::<u8>().at(at).read().into(),
+            2 => items.cast::<u16>().at(at).read().into(),
+            4 => items.cast::<u32>().at(at).read().into(),
+            _ => items.cast().at(at).read(),
+        }
+    }
+
+    /// # Safety
+    /// The item may be written.
+    #[inline(always)]
+    pub(crate) unsafe fn write(self, items: Global<()>, at: u64, bits: u64) {
+        match self.bytes {
+            1 => items.cast().at(at).write(bits as u8),
+            2 => items.cast().at(at).write(bits as u16),
+            4 => items.cast().at(at).write(bits as u32),
+            _ => items.cast().at(at).write(bits),
+        }
     }
 
     /// Converts items to the format `to`. Each choice is made once for all of them.

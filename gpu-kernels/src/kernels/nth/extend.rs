@@ -7,6 +7,7 @@ use crate::intrinsics::memory::{Shared, field};
 use crate::intrinsics::thread::{no_unroll, thread_idx_x};
 use crate::kernels::key::Key;
 use crate::kernels::positions::Threshold;
+use crate::unrolled::own_of;
 use crate::{Block, Sum};
 
 /// The counts of each thread.
@@ -102,10 +103,4 @@ unsafe fn write_results<K: Key>(block: Block, params: &Params, item: K, has_nan:
         };
         params.quantiles.at((thread / 2).into()).write(quantile);
     }
-}
-
-/// `items[index]`, or else the first. Indexing would copy the parameters to local memory.
-#[inline(always)]
-fn own_of<T: Copy, const N: usize>(items: &[T; N], index: u32) -> T {
-    (1..N).fold(items[0], |own, at| if opaque(index) == at as u32 { items[at] } else { own })
 }

@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use self::tuning::{INDEX_THREADS, NODE_BITS, ROWS, THREADS};
 use super::indices::Indices;
-use super::key::{Key, Recoding};
+use super::key::{FloatGroups, Key, Recoding};
 use crate::Block;
 use crate::intrinsics::bits::opaque;
 use crate::intrinsics::memory::{Global, Shared, dynamic_shared_mem};
@@ -35,6 +35,8 @@ pub struct Params {
     pub output: Indices,
     /// Turns numbers into keys.
     pub recoding: Recoding,
+    /// The keys that count as equal, and may be in any order among themselves.
+    pub groups: FloatGroups,
     /// The levels above the keys, from the top down.
     pub index: Global<()>,
     /// How many there are.
@@ -111,7 +113,8 @@ pub unsafe fn search<K: Key>(params: Params) {
         no_unroll();
         let at = |row: usize| first + row as u64 * threads;
         let sought: [K; ROWS] = core::array::from_fn(|row| queries.at(at(row).min(len - 1)).read());
-        let sought = sought.map(|query| query.encode(params.recoding));
+        let sought = sought
+            .map(|query| params.groups.end_of(query.encode(params.recoding), params.is_upper != 0));
         // An upper bound is the lower bound of the next key.
         let next = sought.map(|key| K::narrow(key.widen().wrapping_add(params.is_upper)));
         let places = match params.top_bits {

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 
 /// The first with every function that `cust` calls.
 const OLDEST_DRIVER: (u32, u32) = (11, 0);
+/// How the reason ends if the driver will not start in this process.
+pub const AFTER_FORK: &str = ", as in a process that was forked after its parent used CUDA";
 
 /// Every GPU, and at least one.
 pub fn list() -> Result<Vec<DeviceInfo>> {
@@ -18,7 +20,7 @@ pub fn list() -> Result<Vec<DeviceInfo>> {
         let (code, message) = driver::last_failure();
         let mut reason = format!("{message} (CUDA error {code})");
         if code == sys::CUresult::CUDA_ERROR_NOT_INITIALIZED as i32 {
-            reason += ", as in a process that was forked after its parent used CUDA";
+            reason += AFTER_FORK;
         }
         return Err(Error::NoGpu { reason });
     }

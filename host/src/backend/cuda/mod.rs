@@ -10,5 +10,5 @@ mod queue;
 
 mod gpu;
 
-pub use discover::list;
+pub use discover::{AFTER_FORK, list};
 pub use gpu::Gpu;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cust::memory::mem_get_info;
-use cust::sys::{self, CUresult, CUstream_flags};
+use cust::sys::{self, CUevent_flags, CUresult, CUstream_flags};
 use smallvec::SmallVec;
 use warpwise_emulator::Launch;
 
@@ -183,9 +183,22 @@ impl Queue for GpuQueue {
         self.call("finish the queued work", |stream| unsafe { sys::cuStreamSynchronize(stream) })
     }
 
+    fn wait_for(&self, other: &dyn Queue) -> Result<()> {
+        const OPERATION: &str = "order two streams";
+        let _caller = self.gpu.context.enter()?;
+        let other = other.as_raw().expect("a GPU's queue is a stream");
+        let event = Event::new(CUevent_flags::CU_EVENT_DISABLE_TIMING, OPERATION)?;
+        // SAFETY: the streams and the event are alive, and the driver keeps the event while it is needed.
+        unsafe {
+            sys::cuEventRecord(event.0, other.cast()).doing(OPERATION)?;
+            sys::cuStreamWaitEvent(self.stream, event.0, 0).doing(OPERATION)
+        }
+    }
+
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         let _caller = self.gpu.context.enter()?;
-        let (start, end, mut milliseconds) = (Event::new()?, Event::new()?, 0.0);
+        let timer = || Event::new(CUevent_flags::CU_EVENT_DEFAULT, TIMING);
+        let (start, end, mut milliseconds) = (timer()?, timer()?, 0.0);
         // SAFETY: the stream and the events are alive, and the last call writes one float.
         unsafe {
             sys::cuEventRecord(start.0, self.stream).doing(TIMING)?;
@@ -208,10 +221,10 @@ const TIMING: &str = "time the queued work";
 struct Event(sys::CUevent);
 
 impl Event {
-    fn new() -> Result<Self> {
-        let (mut event, flags) = (ptr::null_mut(), sys::CUevent_flags::CU_EVENT_DEFAULT);
+    fn new(flags: CUevent_flags, operation: &str) -> Result<Self> {
+        let mut event = ptr::null_mut();
         // SAFETY: writes one handle.
-        unsafe { sys::cuEventCreate(&mut event, flags as u32) }.doing(TIMING)?;
+        unsafe { sys::cuEventCreate(&mut event, flags as u32) }.doing(operation)?;
         Ok(Self(event))
     }
 }

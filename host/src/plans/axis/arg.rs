@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::kernels::{Bits, Element, Index, Ships, Typed, ordinal};
 use crate::memory::{Slice, SliceMut, Span};
 use crate::plans::methods::constructors;
+use crate::plans::order::FloatOrder;
 use crate::plans::shape::Axis;
 use crate::plans::workspace::{Regions, Workspace};
 
@@ -39,7 +40,11 @@ pub struct ArgReduce<K, I> {
 }
 
 #[derive(Debug)]
-struct Finding<K>(Pipeline, PhantomData<K>);
+struct Finding<K> {
+    launch: Pipeline,
+    floats: FloatOrder,
+    keys: PhantomData<K>,
+}
 
 impl<K: Element> Finding<K> {
     fn kernel() -> Typed<Best<Bits<K>>> {
@@ -82,6 +87,11 @@ impl<K: Element, I: Index> ArgReduce<K, I> {
         self.queue(input.into().span, output.into().span, K::DESCRIPTION.ascending)
     }
 
+    /// Sets whether later calls take the two zeros as equal. The first NaN is found in any order.
+    pub fn set_float_order(&mut self, floats: FloatOrder) {
+        self.pipeline.floats = floats;
+    }
+
     fn lay_out(_: &Device, axis: Axis) -> Result<(Finding<K>, Regions)> {
         Error::check_limit("32-bit indices", axis.line_len(), I::MAX_LEN)?;
         if axis.line_len() == 0 {
@@ -91,15 +101,16 @@ impl<K: Element, I: Index> ArgReduce<K, I> {
             (size_of::<InTile<Greatest<Bits<K>>>>(), size_of::<Whole<Greatest<Bits<K>>>>());
         let (pipeline, regions) =
             Pipeline::new(axis, Sizes::Reduce { input: size_of::<K>(), in_tile, whole })?;
-        Ok((Finding(pipeline, PhantomData), regions))
+        Ok((Finding { launch: pipeline, floats: FloatOrder::Bits, keys: PhantomData }, regions))
     }
 
     fn queue(&mut self, input: Span<'_, K>, output: Span<'_, I>, recoding: Recoding) -> Result<()> {
-        let (input, output) = self.pipeline.0.admit(&self.workspace, input, output)?;
+        let (input, output) = self.pipeline.launch.admit(&self.workspace, input, output)?;
         input.extent.check_apart(output.extent)?;
         let first_nan = ordinal::numbers::<K>().min(Bits::<K>::LAST.widen().into());
-        let kernel = Finding::<K>::kernel().bind(Greatest::new(recoding, first_nan as u64));
+        let [zeros, _] = self.pipeline.floats.groups::<K>(recoding).0;
+        let kernel = Finding::<K>::kernel().bind(Greatest::new(recoding, first_nan as u64, zeros));
         // SAFETY: the kernel is for these keys, and the operands were checked.
-        unsafe { self.pipeline.0.queue(&mut self.workspace, &kernel, (input, output), None) }
+        unsafe { self.pipeline.launch.queue(&mut self.workspace, &kernel, (input, output), None) }
     }
 }

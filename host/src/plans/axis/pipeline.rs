@@ -61,20 +61,22 @@ impl Pipeline {
             Sizes::Reduce { whole, .. } => (axis.lines(), whole),
         };
         if axis.items() == 0 {
-            return Ok((Self { axis, launch: None, results }, Regions::new()));
+            return Ok((Self { axis, launch: None, results }, Regions::stateless()));
         }
         let ((tiling, tiles), shared_bytes) = sizes.tile(axis);
         Error::check_limit("this axis", axis.items(), MAX_TILES * (axis.items() / tiles) as u64)?;
         let launch = Launch::linear(tiles as u32, THREADS)
             .with_shared_bytes(carry_bytes(carried) + shared_bytes);
-        let words = match tiling.parts {
-            1 => 0,
-            parts => column_look_back_words(tiling.chains.into(), parts, tiling.width, carried),
+        let regions = match tiling.parts {
+            1 => Regions::stateless(),
+            parts => Regions::with_chain_words(column_look_back_words(
+                tiling.chains.into(),
+                parts,
+                tiling.width,
+                carried,
+            ) as usize),
         };
-        Ok((
-            Self { axis, launch: Some((tiling, launch)), results },
-            Regions::with_chain_words(words as usize),
-        ))
+        Ok((Self { axis, launch: Some((tiling, launch)), results }, regions))
     }
 
     /// Checks the operands of a call.

@@ -110,7 +110,12 @@ impl<I: Index> Binning<I> {
         let shape = Launch::linear(count.div_ceil(THREADS as usize) as u32, THREADS);
         // SAFETY: the operands were checked, and the sort refuses more items than the scratch holds.
         unsafe {
-            self.sort.queue(workspace, (len, Count::ALL), [input, output], Order::Ascending)?;
+            self.sort.queue(
+                workspace,
+                (len, Count::ALL),
+                [input, output],
+                Order::Ascending.into(),
+            )?;
             workspace
                 .queue(|stream| shipped::<CellOffsets>().launch(stream, shape, (params, ())))?;
         }

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::error::Result;
 use crate::kernels::{Bits, Element, Ships, Typed};
 use crate::memory::{Region, Scratch, Slice, SliceMut};
+use crate::plans::convert;
 use crate::plans::methods::with_len_method;
 use crate::plans::workspace::{Regions, Workspace};
 
@@ -21,7 +22,7 @@ use crate::plans::workspace::{Regions, Workspace};
 const BLOCK_LIMIT: usize = 1 << 31;
 
 /// A reusable plan that counts the items in each of 1 to 2^20 bins. An item in no bin, such as a
-/// NaN, is not counted. Making one copies its edges to the device, which waits for the stream.
+/// NaN, is not counted. Making one waits for the stream only if its edges pass 64 KB.
 ///
 /// ```
 /// use warpwise::{Buffer, Device, Histogram};
@@ -128,8 +129,8 @@ impl<T: Element> Histogram<T> {
         Self::kernel().load(scratch.device())?;
         let ((regions, table), firsts) = (Self::regions(count), edges.table::<Bits<T>>());
         let workspace = Workspace::new(scratch, regions)?;
-        SliceMut::new(workspace.get(table).part(..firsts.len())?)
-            .copy_from_host(bytemuck::must_cast_slice(&firsts))?;
+        let firsts: &[T] = bytemuck::must_cast_slice(&firsts);
+        convert::write(SliceMut::new(workspace.get(table).part(..firsts.len())?), firsts)?;
         Ok(Self { count, bins: edges.bins::<T>(), workspace, table, items: PhantomData })
     }
 

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::kernels::{Bits, Bound, Element, Ships};
 use crate::memory::{Extent, Operand, Region, Slice, SliceMut, Span};
 use crate::plans::methods::constructors;
-use crate::plans::order::Order;
+use crate::plans::order::{Order, Ranking};
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that merges two sorted inputs. Of equal keys, those of the first come first.
@@ -143,7 +143,7 @@ impl<K: Element> Merge<K> {
             merged_keys: output.untyped(),
             merged_values: merged,
             pieces: Pieces::new(size_of::<V>(), [first, second, merged].map(Global::address)),
-            recoding: order.recoding::<K>(),
+            recoding: Ranking::from(order).recoding::<K>(),
             splits: workspace.get(self.pipeline.splits).pointer(),
             tiles: tiles as u64,
         };

@@ -13,10 +13,12 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Element, Ships, Typed};
 use crate::memory::Region;
+use crate::plans::order::FloatOrder;
 use crate::plans::workspace::{Regions, Workspace};
 
 #[derive(Debug)]
 pub struct Pipeline<K> {
+    pub floats: FloatOrder,
     capacity: usize,
     index: Region<K>,
     keys: PhantomData<K>,
@@ -26,7 +28,7 @@ impl<K: Element> Pipeline<K> {
     pub fn new(capacity: usize) -> (Self, Regions) {
         let (mut regions, len) = (Regions::new(), capacity as u64);
         let index = regions.room(index_len(len, levels(len, THREADS as usize)) as usize);
-        (Self { capacity, index, keys: PhantomData }, regions)
+        (Self { floats: FloatOrder::Bits, capacity, index, keys: PhantomData }, regions)
     }
 
     pub fn load(&self, device: &Device) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Extent, Slice, SliceMut, Span};
 use crate::plans::methods::constructors;
-use crate::plans::order::Order;
+use crate::plans::order::{FloatOrder, Order, Ranking};
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that finds where queries belong among sorted keys.
@@ -68,6 +68,11 @@ impl<K: Element, I: Index> Search<K, I> {
         self.queue([keys.into().span, queries.into().span], output.into().span, order, true)
     }
 
+    /// Sets how later calls compare zeros and NaNs. Keys that count as equal may be in any order.
+    pub fn set_float_order(&mut self, floats: FloatOrder) {
+        self.pipeline.floats = floats;
+    }
+
     fn lay_out(_: &Device, capacity: usize) -> Result<(Pipeline<K>, Regions)> {
         Error::check_limit("a search with 32-bit results", capacity, I::MAX_LEN - 1)?;
         Ok(Pipeline::new(capacity))
@@ -88,13 +93,16 @@ impl<K: Element, I: Index> Search<K, I> {
             [Some(keys.extent), Some(queries.extent)],
             [Some(output.extent), None],
         )?;
+        let floats = self.pipeline.floats;
+        let recoding = Ranking { order, floats }.recoding::<K>();
         let params = Params {
             keys: keys.untyped(),
             len: keys.len() as u64,
             queries: queries.untyped(),
             query_len: queries.len() as u64,
             output: output.indices(),
-            recoding: order.recoding::<K>(),
+            recoding,
+            groups: floats.groups::<K>(recoding),
             is_upper: is_upper.into(),
             ..Params::zeroed()
         };

@@ -13,7 +13,7 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Slice, SliceMut};
-use crate::plans::methods::constructors;
+use crate::plans::methods::{constructors, float_order_method};
 use crate::plans::order::Order;
 use crate::plans::shape::Axis;
 use crate::plans::workspace::{Regions, Workspace};
@@ -38,6 +38,7 @@ pub struct AxisSort<K> {
 
 impl<K: Element> AxisSort<K> {
     constructors!("for arrays with this axis", axis: Axis);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues a sort of `input` into `output`.
     ///
@@ -137,6 +138,7 @@ pub struct AxisArgsort<K, I> {
 
 impl<K: Element, I: Index> AxisArgsort<K, I> {
     constructors!("for arrays with this axis", axis: Axis);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues filling `indices` with where each sorted key was.
     ///
@@ -184,10 +186,14 @@ fn queue<K: Element, V>(
 ) -> Result<()> {
     let operands = spans.admit(workspace, Some(pipeline.sort.axis.items()))?;
     let len = (operands.len, Count::ALL);
-    // SAFETY: the operands were checked, and only an argsort has no output for its keys.
+    // SAFETY: the operands were checked, only an argsort has no output for its keys, and pairs have
+    // no order by value.
     unsafe {
-        pipeline.queue(workspace, len, operands.items, |sort, workspace, items| {
-            sort.queue(workspace, items, order)
+        operands.queue::<K, V>(workspace, (&pipeline.sort.ties, order), |workspace, ranking| {
+            pipeline.queue(workspace, len, operands.items, |sort, workspace, items| {
+                sort.queue(workspace, items, ranking)
+            })?;
+            Ok(pipeline.sort.axis.describe())
         })
     }
 }

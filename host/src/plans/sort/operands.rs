@@ -1,10 +1,14 @@
 //! Checking the keys and the values of any sort.
 
-use warpwise_kernels::__private::Global;
+use warpwise_kernels::__private::lines::Lines;
 use warpwise_kernels::__private::sort::Items;
+use warpwise_kernels::__private::{Global, Indices};
 
 use crate::error::Result;
+use crate::kernels::Element;
 use crate::memory::{Extent, Operand, Span};
+use crate::plans::order::{Order, Ranking};
+use crate::plans::ties::{Sorted, Ties};
 use crate::plans::workspace::Workspace;
 
 /// What a call is given. With no input of values, they are the keys' indices.
@@ -22,6 +26,7 @@ pub struct Operands {
     pub len: usize,
     /// The input and the output.
     pub items: [Items; 2],
+    keys: Extent,
     outputs: [Option<Extent>; 2],
 }
 
@@ -84,7 +89,8 @@ impl<'a, K, V> Spans<'a, K, V> {
         let [keys, values, sorted_keys, sorted_values] =
             all.map(|operand| operand.map_or(Global::NULL, |it| it.1));
         let items = [Items { keys, values }, Items { keys: sorted_keys, values: sorted_values }];
-        Ok(Operands { len, items, outputs: [extents[2], extents[3]] })
+        let keys = Extent::of(names[0], self.keys);
+        Ok(Operands { len, items, keys, outputs: [extents[2], extents[3]] })
     }
 }
 
@@ -92,5 +98,26 @@ impl Operands {
     /// Fails if an output overlaps another input of the call.
     pub fn check_apart(&self, input: Extent) -> Result<()> {
         Extent::check_outputs([Some(input)], self.outputs)
+    }
+
+    /// Has `sort` queued, and then mends the `ties` of the lines that it returns.
+    ///
+    /// # Safety
+    /// The sort is of these operands, and any values `V` are indices if ties are mended.
+    pub unsafe fn queue<K: Element, V>(
+        &self,
+        workspace: &mut Workspace,
+        (ties, order): (&Ties<K>, Order),
+        sort: impl FnOnce(&mut Workspace, Ranking) -> Result<Lines>,
+    ) -> Result<()> {
+        if ties.are_mended() {
+            self.check_apart(self.keys)?;
+        }
+        let (lines, [input, output]) = (sort(workspace, ties.ranking(order))?, self.items);
+        let indices = Indices { start: output.values, bytes: size_of::<V>() as u64 };
+        let sorted =
+            Sorted { lines, keys: input.keys, sorted_keys: output.keys, indices, k: 0, order };
+        // SAFETY: the outputs are apart from the input, and the caller vouches for the rest.
+        unsafe { ties.queue(workspace, sorted) }
     }
 }

@@ -16,7 +16,7 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Element, SortKernels, shipped};
 use crate::memory::{Region, Slice, within};
-use crate::plans::order::Order;
+use crate::plans::order::Ranking;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// Whether a plan's calls have room for the sorted keys.
@@ -117,6 +117,10 @@ impl<K: Element> Pipeline<K> {
         Ok(())
     }
 
+    pub fn compares_all_bits(&self) -> bool {
+        self.bits == Self::ALL_BITS
+    }
+
     /// Waits for the route of the last sort that was not tiny.
     pub fn route(&self, workspace: &Workspace) -> Result<Route> {
         let control = Slice::<Control>::new(workspace.get(self.control.first())).to_vec()?;
@@ -138,7 +142,7 @@ impl<K: Element> Pipeline<K> {
         workspace: &mut Workspace,
         (len, count): (usize, Count),
         items: [Items; 2],
-        order: Order,
+        order: Ranking,
     ) -> Result<()> {
         self.check_capacity(len)?;
         if len == 0 {
@@ -175,7 +179,7 @@ impl<K: Element> Pipeline<K> {
         workspace: &mut Workspace,
         (len, lines): (usize, Lines),
         items: [Items; 2],
-        order: Order,
+        order: Ranking,
     ) -> Result<()> {
         self.check_capacity(len)?;
         let (params, finish) = (self.params(workspace, len, items, order), self.tiling.finish());
@@ -199,7 +203,7 @@ impl<K: Element> Pipeline<K> {
         workspace: &Workspace,
         len: usize,
         [input, output]: [Items; 2],
-        order: Order,
+        order: Ranking,
     ) -> Params {
         let [marks, lists @ ..] = self.tables.map(|table| workspace.get(table).untyped());
         let ([.., states], finish) = (lists, self.tiling.finish());
@@ -215,7 +219,7 @@ impl<K: Element> Pipeline<K> {
             },
             len: len as u64,
             count: Count::ALL,
-            recoding: order.applied_to(if self.bits == Self::ALL_BITS {
+            recoding: order.applied_to(if self.compares_all_bits() {
                 whole
             } else {
                 whole.bitwise()

@@ -13,8 +13,10 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Slice, SliceMut};
-use crate::plans::methods::{constructors, with_len_method};
+use crate::plans::methods::{constructors, float_order_method, with_len_method};
 use crate::plans::order::Order;
+use crate::plans::shape::Axis;
+use crate::plans::ties::Ties;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// The methods that each of these plans has.
@@ -32,19 +34,19 @@ macro_rules! sort_methods {
         /// # Errors
         /// [`Error::BadBits`], which leaves the plan as it was.
         pub fn set_bits(&mut self, bits: impl RangeBounds<u32>) -> Result<()> {
-            self.pipeline.sort.set_bits(bits)
+            self.pipeline.sort.sort.set_bits(bits)
         }
 
         /// For warpwise's own tests; not a stable interface.
         #[doc(hidden)]
         pub fn route(&self) -> Result<Route> {
-            self.pipeline.sort.route(&self.workspace)
+            self.pipeline.sort.sort.route(&self.workspace)
         }
 
         /// For warpwise's own tests; not a stable interface.
         #[doc(hidden)]
         pub fn prefer_passes(&mut self, passes: u32) {
-            self.pipeline.sort.preferred_passes = passes;
+            self.pipeline.sort.sort.preferred_passes = passes;
         }
     };
 }
@@ -63,13 +65,14 @@ macro_rules! sort_methods {
 /// ```
 #[derive(Debug)]
 pub struct Sort<K> {
-    pipeline: Carrying<Pipeline<K>>,
+    pipeline: Carrying<Whole<K>>,
     workspace: Workspace,
     items: PhantomData<K>,
 }
 
 impl<K: Element> Sort<K> {
     constructors!("for up to `capacity` keys", capacity: usize);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues a sort of `input` into `output`.
     ///
@@ -104,17 +107,15 @@ impl<K: Element> Sort<K> {
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
-        Carrying::new::<()>(capacity, |bytes| {
-            Pipeline::new(device, capacity, bytes, KeyOutput::Given)
-        })
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Whole<K>>, Regions)> {
+        Carrying::new::<()>(capacity, |bytes| Whole::new(device, capacity, bytes, KeyOutput::Given))
     }
 }
 
 /// [`Sort`], which moves a value of any type along with each key. It is stable.
 #[derive(Debug)]
 pub struct SortPairs<K, V> {
-    pipeline: Carrying<Pipeline<K>>,
+    pipeline: Carrying<Whole<K>>,
     workspace: Workspace,
     items: PhantomData<V>,
 }
@@ -155,23 +156,22 @@ impl<K: Element, V: Pod> SortPairs<K, V> {
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
-        Carrying::new::<V>(capacity, |bytes| {
-            Pipeline::new(device, capacity, bytes, KeyOutput::Given)
-        })
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Whole<K>>, Regions)> {
+        Carrying::new::<V>(capacity, |bytes| Whole::new(device, capacity, bytes, KeyOutput::Given))
     }
 }
 
 /// A reusable plan that finds the indices by which [`Sort`] would move the keys. It is stable.
 #[derive(Debug)]
 pub struct Argsort<K, I> {
-    pipeline: Carrying<Pipeline<K>>,
+    pipeline: Carrying<Whole<K>>,
     workspace: Workspace,
     items: PhantomData<I>,
 }
 
 impl<K: Element, I: Index> Argsort<K, I> {
     constructors!("for up to `capacity` keys", capacity: usize);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues filling `indices` with where each sorted key was.
     ///
@@ -205,34 +205,60 @@ impl<K: Element, I: Index> Argsort<K, I> {
 
     sort_methods!();
 
-    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Pipeline<K>>, Regions)> {
+    fn lay_out(device: &Device, capacity: usize) -> Result<(Carrying<Whole<K>>, Regions)> {
         Error::check_limit("an argsort with 32-bit indices", capacity, I::MAX_LEN)?;
-        Carrying::new::<I>(capacity, |bytes| {
-            Pipeline::new(device, capacity, bytes, KeyOutput::None)
-        })
+        Carrying::new::<I>(capacity, |bytes| Whole::new(device, capacity, bytes, KeyOutput::None))
     }
 }
 
-impl<K: Element> Load for Pipeline<K> {
+#[derive(Debug)]
+struct Whole<K> {
+    sort: Pipeline<K>,
+    ties: Ties<K>,
+}
+
+impl<K: Element> Whole<K> {
+    fn new(
+        device: &Device,
+        capacity: usize,
+        value_bytes: usize,
+        key_output: KeyOutput,
+    ) -> Result<(Self, Regions)> {
+        let (sort, mut regions) = Pipeline::new(device, capacity, value_bytes, key_output)?;
+        let ties = Ties::along(&mut regions, Axis::rows(1, capacity)?);
+        Ok((Self { sort, ties }, regions))
+    }
+}
+
+impl<K: Element> Load for Whole<K> {
     fn load(&self, device: &Device) -> Result<()> {
-        self.load(device)
+        self.sort.load(device)
     }
 }
 
 fn queue<K: Element, V>(
-    pipeline: &Carrying<Pipeline<K>>,
+    pipeline: &Carrying<Whole<K>>,
     workspace: &mut Workspace,
     spans: Spans<'_, K, V>,
     order: Order,
 ) -> Result<()> {
-    let count = workspace.take_count();
+    let (Whole { sort, ties }, count) = (&pipeline.sort, workspace.take_count());
     let operands = spans.admit(workspace, None)?;
     let len = (operands.len, count);
-    pipeline.sort.check_capacity(operands.len)?;
-    // SAFETY: the operands were checked, and only an argsort has no output for its keys.
+    sort.check_capacity(operands.len)?;
+    if ties.are_mended() && !sort.compares_all_bits() {
+        return Err(Error::NotByValue { setting: "`set_bits`" });
+    } else if ties.are_mended() && !count.0.is_null() {
+        return Err(Error::NotByValue { setting: "`with_len`" });
+    }
+    // SAFETY: the operands were checked, only an argsort has no output for its keys, and pairs have
+    // no order by value.
     unsafe {
-        pipeline.queue(workspace, len, operands.items, |sort, workspace, items| {
-            sort.queue(workspace, len, items, order)
+        operands.queue::<K, V>(workspace, (ties, order), |workspace, ranking| {
+            pipeline.queue(workspace, len, operands.items, |_, workspace, items| {
+                sort.queue(workspace, len, items, ranking)
+            })?;
+            Ok(Axis::rows(1, operands.len)?.describe())
         })
     }
 }

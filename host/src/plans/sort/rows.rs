@@ -14,7 +14,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::kernels::Element;
 use crate::plans::lines::ShortSort;
-use crate::plans::order::Order;
+use crate::plans::order::Ranking;
 use crate::plans::shape::Axis;
 use crate::plans::workspace::{Regions, Workspace};
 
@@ -76,7 +76,7 @@ impl<K: Element> RowSort<K> {
         workspace: &mut Workspace,
         (len, mut lines): (usize, Lines),
         [input, output]: [Items; 2],
-        order: Order,
+        order: Ranking,
     ) -> Result<()> {
         if len == 0 {
             return Ok(());

@@ -14,9 +14,10 @@ use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Slice, SliceMut, Span};
 use crate::plans::lines::SegmentList;
-use crate::plans::methods::{constructors, deferrable_checks};
+use crate::plans::methods::{constructors, deferrable_checks, float_order_method};
 use crate::plans::order::Order;
 use crate::plans::segments::Capacity;
+use crate::plans::ties::Ties;
 use crate::plans::workspace::{Regions, Workspace};
 
 /// A reusable plan that sorts each segment, whether it has one item or millions.
@@ -43,6 +44,7 @@ pub struct SegmentedSort<K> {
 
 impl<K: Element> SegmentedSort<K> {
     constructors!("for up to `capacity` keys in so many `segments`", capacity: usize, segments: usize);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues a sort of `input` into `output`.
     ///
@@ -171,6 +173,7 @@ pub struct SegmentedArgsort<K, I> {
 
 impl<K: Element, I: Index> SegmentedArgsort<K, I> {
     constructors!("for up to `capacity` keys in so many `segments`", capacity: usize, segments: usize);
+    float_order_method!(pipeline.sort.ties);
 
     /// Queues filling `indices` with where each sorted key was.
     ///
@@ -228,6 +231,7 @@ impl<K: Element, I: Index> SegmentedArgsort<K, I> {
 struct SegmentPipeline<K> {
     rows: RowSort<K>,
     list: SegmentList,
+    ties: Ties<K>,
 }
 
 impl<K: Element> SegmentPipeline<K> {
@@ -245,7 +249,9 @@ impl<K: Element> SegmentPipeline<K> {
             value_bytes,
             key_output,
         )?;
-        Ok((Self { rows, list: SegmentList::new(capacity, &mut regions)? }, regions))
+        let list = SegmentList::new(capacity, &mut regions)?;
+        let ties = Ties::of_segments(&mut regions, capacity.items, capacity.segments)?;
+        Ok((Self { rows, list, ties }, regions))
     }
 }
 
@@ -267,17 +273,24 @@ fn queue<K: Element, V, O>(
     let (len, offsets) =
         (operands.len, workspace.operand("the offset input", offsets, offsets.len)?);
     operands.check_apart(offsets.extent)?;
-    // SAFETY: the operands were checked, the list refuses more than the capacity, and only an argsort
-    // has no output for its keys.
+    // SAFETY: the operands were checked, the list refuses more than the capacity, only an argsort
+    // has no output for its keys, and pairs have no order by value.
     unsafe {
-        let lines =
-            pipeline.sort.list.queue(workspace, (offsets.indices(), offsets.len()), len, true)?;
-        pipeline.queue(
-            workspace,
-            (len, Count::ALL),
-            operands.items,
-            |sort, workspace, items| sort.rows.queue(workspace, (len, lines), items, order),
-        )?;
+        operands.queue::<K, V>(workspace, (&pipeline.sort.ties, order), |workspace, ranking| {
+            let lines = pipeline.sort.list.queue(
+                workspace,
+                (offsets.indices(), offsets.len()),
+                len,
+                true,
+            )?;
+            pipeline.queue(
+                workspace,
+                (len, Count::ALL),
+                operands.items,
+                |sort, workspace, items| sort.rows.queue(workspace, (len, lines), items, ranking),
+            )?;
+            Ok(lines)
+        })?;
     }
     workspace.check_unless_deferred()
 }

@@ -11,14 +11,16 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::kernels::Element;
 use crate::memory::Region;
-use crate::plans::order::Order;
+use crate::plans::order::Ranking;
 use crate::plans::permute::{load_transpose, transpose};
 use crate::plans::shape::Axis;
+use crate::plans::ties::Ties;
 use crate::plans::workspace::{Regions, Workspace};
 
 #[derive(Debug)]
 pub struct AxisPipeline<K> {
     pub axis: Axis,
+    pub ties: Ties<K>,
     rows: RowSort<K>,
     /// The bytes of a key and of a value.
     widths: [usize; 2],
@@ -38,7 +40,8 @@ impl<K: Element> AxisPipeline<K> {
         let rows = RowSort::new(device, &mut regions, Rows::Even(axis), value_bytes, key_output)?;
         let turned =
             (!axis.has_rows()).then(|| widths.map(|bytes| regions.room(axis.items() * bytes)));
-        Ok((Self { axis, rows, widths, turned }, regions))
+        let ties = Ties::along(&mut regions, axis);
+        Ok((Self { axis, ties, rows, widths, turned }, regions))
     }
 
     /// # Safety
@@ -47,7 +50,7 @@ impl<K: Element> AxisPipeline<K> {
         &self,
         workspace: &mut Workspace,
         [input, output]: [Items; 2],
-        order: Order,
+        order: Ranking,
     ) -> Result<()> {
         let (lines, [outer, len, inner]) =
             ((self.axis.items(), self.axis.as_rows().describe()), self.axis.extents());

@@ -102,7 +102,7 @@ impl<K: Element> Bulk<K> {
                 kernels.filter.launch(stream, filtering, params)?;
                 bulk.confirm.launch(stream, sampling, params)
             })?;
-            self.sort.queue(workspace, (room, count), [kept; 2], Order::Ascending)?;
+            self.sort.queue(workspace, (room, count), [kept; 2], Order::Ascending.into())?;
             workspace.queue(|stream| bulk.unpack.launch(stream, unpacking, params))
         }
     }

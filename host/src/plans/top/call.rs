@@ -6,7 +6,7 @@ use warpwise_kernels::__private::top::Params;
 use warpwise_kernels::__private::{Global, Indices};
 
 use crate::kernels::Element;
-use crate::plans::order::Order;
+use crate::plans::order::Ranking;
 
 /// Any number does. It is fixed so that a call takes the same time on every run.
 pub const SEED: u64 = 0x5eed;
@@ -27,7 +27,7 @@ pub struct Call {
     pub indices: Indices,
     /// The room of either.
     pub results: usize,
-    pub order: Order,
+    pub order: Ranking,
 }
 
 impl Call {

@@ -13,10 +13,11 @@ use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Extent, Operand, Span};
 use crate::plans::lines::SegmentList;
-use crate::plans::order::Order;
+use crate::plans::order::{Order, Ranking};
 use crate::plans::segments::Capacity;
 use crate::plans::shape::Axis;
 use crate::plans::sort::Rows;
+use crate::plans::ties::{Sorted, Ties};
 use crate::plans::workspace::{Regions, Workspace};
 
 /// The outputs that a call has: of items, and of indices.
@@ -38,6 +39,7 @@ pub struct Pipeline<K> {
     k: usize,
     /// That of the plan. A whole array is one row, as long as the capacity.
     pub axis: Axis,
+    pub ties: Ties<K>,
     route: Route<K>,
     list: Option<SegmentList>,
 }
@@ -48,6 +50,7 @@ impl<K: Element> Pipeline<K> {
         Error::check_limit("32-bit indices", len, I::MAX_LEN)?;
         check_k(k, len)?;
         let route = if Small::<K>::takes(device, len, k) {
+            regions = Regions::stateless();
             Route::Small(Small::new(device, &mut regions, Rows::Even(axis)))
         } else if axis.lines() == 1 {
             let route;
@@ -59,7 +62,8 @@ impl<K: Element> Pipeline<K> {
                 BySort::new(device, &mut regions, Rows::Even(axis), size_of::<I>())?.into(),
             )
         };
-        Ok((Self { k, axis, route, list: None }, regions))
+        let ties = Ties::along(&mut regions, axis);
+        Ok((Self { k, axis, ties, route, list: None }, regions))
     }
 
     pub fn of_segments<I: Index>(
@@ -78,10 +82,9 @@ impl<K: Element> Pipeline<K> {
                 BySort::new(device, &mut regions, Rows::Segments(items), size_of::<I>())?.into(),
             ),
         };
-        Ok((
-            Self { k, axis, route, list: Some(SegmentList::new(capacity, &mut regions)?) },
-            regions,
-        ))
+        let list = Some(SegmentList::new(capacity, &mut regions)?);
+        let ties = Ties::of_segments(&mut regions, items, capacity.segments)?;
+        Ok((Self { k, axis, ties, route, list }, regions))
     }
 
     pub fn load(&self, device: &Device) -> Result<()> {
@@ -158,17 +161,20 @@ impl<K: Element> Pipeline<K> {
             best: best.map_or(Global::NULL, Operand::untyped),
             indices: indices.map_or(Indices::NULL, Operand::indices),
             results,
-            order,
+            order: self.ties.ranking(order),
         })
     }
 
     /// # Safety
     /// The call was admitted, and has its lines.
     unsafe fn queue(&self, workspace: &mut Workspace, call: Call) -> Result<()> {
-        // SAFETY: the route was made for such calls.
+        if call.len == 0 || call.results == 0 {
+            return Ok(());
+        }
+        let Call { lines, keys, best, indices, k, order: Ranking { order, .. }, .. } = call;
+        // SAFETY: the route and the ties were made for such calls.
         unsafe {
             match &self.route {
-                _ if call.len == 0 || call.results == 0 => Ok(()),
                 Route::Small(route) => route.queue(workspace, call),
                 Route::OneLine { bulk: Some(bulk), .. }
                     if bulk.takes(workspace.stream().device(), &call) =>
@@ -177,7 +183,8 @@ impl<K: Element> Pipeline<K> {
                 }
                 Route::OneLine { by_threshold, .. } => by_threshold.queue(workspace, call),
                 Route::BySort(route) => route.queue(workspace, call),
-            }
+            }?;
+            self.ties.queue(workspace, Sorted { lines, keys, sorted_keys: best, indices, k, order })
         }
     }
 }

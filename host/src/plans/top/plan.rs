@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::error::Result;
 use crate::kernels::{Element, Index};
 use crate::memory::{Slice, SliceMut, Span};
-use crate::plans::methods::{constructors, deferrable_checks};
+use crate::plans::methods::{constructors, deferrable_checks, float_order_method};
 use crate::plans::order::Order;
 use crate::plans::segments::Capacity;
 use crate::plans::shape::Axis;
@@ -18,6 +18,8 @@ use crate::plans::workspace::{Regions, Workspace};
 /// Defines a plan's three calls by its `queue`. Each takes any `$offsets` after the input.
 macro_rules! calls {
     ($errors:literal $(, $offsets:ident: $offset:ident)?) => {
+        float_order_method!(pipeline.ties);
+
         /// Queues writing the best items in their order, and where each was. With
         /// [`Order::Descending`] the best are the greatest, and NaNs lead.
         ///

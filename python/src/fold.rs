@@ -1,0 +1,245 @@
+//! Scans and reductions.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use warpwise::{
+    ArgReduce, AxisOperator, AxisReduce, AxisScan, Element, FloatOrder, Max, Min, Reduce, Scan,
+    SegmentedOperator, SegmentedReduce, SegmentedScan, Sum, WideningSum,
+};
+
+use crate::array::Array;
+use crate::dtype::{DType, with_type};
+use crate::error::{Result, require};
+use crate::moves::{as_indices, cast, dense};
+
+/// One longer line takes the plan of a whole array, which is faster. Along an axis, a short line needs
+/// no scratch.
+const SHORT_LINE_LEN: usize = 1 << 12;
+
+/// A plan that takes any built-in operator. It writes `output`.
+trait Job {
+    fn run<T: Element, O>(
+        self,
+        py: Python<'_>,
+        operator: O,
+        input: &Array,
+        output: &Array,
+    ) -> Result<()>
+    where
+        O: AxisOperator<T> + SegmentedOperator<T>;
+}
+
+/// Has the `job` combine the items as `dtype`, into a new array of this `shape`.
+fn run(
+    py: Python<'_>,
+    job: impl Job,
+    (array, operator, dtype): (&Array, &str, DType),
+    shape: &[usize],
+) -> Result<Array> {
+    let is_wide = matches!(dtype, DType::I64 | DType::U64);
+    let widens = operator == "sum" && is_wide && !array.dtype.is_float() && array.dtype.bytes() < 8;
+    let input = &cast(py, array, if widens { array.dtype } else { dtype })?;
+    let output = input.beside(py, shape, dtype)?;
+    match (operator, dtype) {
+        _ if widens => with_type!(
+            input.dtype, T in [Bool | U8: u8, U16: u16, U32: u32, I8: i8, I16: i16, I32: i32]
+            => job.run::<T, _>(py, WideningSum, input, &output), else unreachable!()
+        ),
+        ("max", _) | ("sum", DType::Bool) => {
+            with_type!(dtype, T => job.run::<T, _>(py, Max, input, &output))
+        }
+        ("min", _) => with_type!(dtype, T => job.run::<T, _>(py, Min, input, &output)),
+        ("sum", _) => with_type!(dtype, T => job.run::<T, _>(py, Sum, input, &output)),
+        _ => Err(PyValueError::new_err(format!(
+            "op must be 'sum', 'min' or 'max', not '{operator}'"
+        ))
+        .into()),
+    }?;
+    Ok(output)
+}
+
+struct ScanAlong(usize);
+
+impl Job for ScanAlong {
+    fn run<T: Element, O>(
+        self,
+        py: Python<'_>,
+        operator: O,
+        input: &Array,
+        output: &Array,
+    ) -> Result<()>
+    where
+        O: AxisOperator<T> + SegmentedOperator<T>,
+    {
+        let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
+        if axis.lines() == 1 && len > SHORT_LINE_LEN {
+            return input.with_scratch(py, Scan::<T, O>::scratch_bytes(device, len)?, |scratch| {
+                Scan::new_in(scratch, operator, len)?.inclusive(input.items()?, output.items_mut()?)
+            });
+        }
+        input.with_scratch(py, AxisScan::<T, O>::scratch_bytes(device, axis)?, |scratch| {
+            AxisScan::new_in(scratch, operator, axis)?
+                .inclusive(input.items()?, output.items_mut()?)
+        })
+    }
+}
+
+#[pyfunction]
+pub fn scan(
+    py: Python<'_>,
+    array: &Array,
+    operator: &str,
+    dtype: DType,
+    axis: usize,
+) -> Result<Array> {
+    run(py, ScanAlong(axis), (array, operator, dtype), &array.shape)
+}
+
+struct ReduceAlong(usize);
+
+impl Job for ReduceAlong {
+    fn run<T: Element, O>(
+        self,
+        py: Python<'_>,
+        operator: O,
+        input: &Array,
+        output: &Array,
+    ) -> Result<()>
+    where
+        O: AxisOperator<T> + SegmentedOperator<T>,
+    {
+        let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
+        if axis.lines() == 1 && len > SHORT_LINE_LEN {
+            return input.with_scratch(
+                py,
+                Reduce::<T, O>::scratch_bytes(device, len)?,
+                |scratch| {
+                    Reduce::new_in(scratch, operator, len)?
+                        .run_into(input.items()?, output.items_mut()?)
+                },
+            );
+        }
+        input.with_scratch(py, AxisReduce::<T, O>::scratch_bytes(device, axis)?, |scratch| {
+            AxisReduce::new_in(scratch, operator, axis)?.run(input.items()?, output.items_mut()?)
+        })
+    }
+}
+
+#[pyfunction]
+pub fn reduce(
+    py: Python<'_>,
+    array: &Array,
+    operator: &str,
+    dtype: DType,
+    axis: usize,
+    shape: Vec<usize>,
+) -> Result<Array> {
+    run(py, ReduceAlong(axis), (array, operator, dtype), &shape)
+}
+
+#[pyfunction]
+pub fn arg_reduce(
+    py: Python<'_>,
+    array: &Array,
+    largest: bool,
+    axis: usize,
+    shape: Vec<usize>,
+) -> Result<Array> {
+    let (keys, axis) = (dense(py, array)?, array.axis(axis)?);
+    let indices = keys.beside(py, &shape, DType::I64)?;
+    with_type!(keys.dtype, K => {
+        keys.with_scratch(py, ArgReduce::<K, u64>::scratch_bytes(keys.device(), axis)?, |scratch| {
+            let mut plan = ArgReduce::<K, u64>::new_in(scratch, axis)?;
+            plan.set_float_order(FloatOrder::Values);
+            match largest {
+                true => plan.argmax(keys.items()?, indices.items_mut()?),
+                false => plan.argmin(keys.items()?, indices.items_mut()?),
+            }
+        })?
+    });
+    Ok(indices)
+}
+
+/// What a job on segments makes of each.
+enum Results {
+    Inclusive,
+    Exclusive,
+    Total,
+}
+
+struct OnSegments {
+    offsets: Array,
+    check: bool,
+    results: Results,
+}
+
+impl Job for OnSegments {
+    fn run<T: Element, O>(
+        self,
+        py: Python<'_>,
+        operator: O,
+        input: &Array,
+        output: &Array,
+    ) -> Result<()>
+    where
+        O: AxisOperator<T> + SegmentedOperator<T>,
+    {
+        let (device, len, segments) = (input.device(), input.size(), self.offsets.size() - 1);
+        let (items, offsets, results) =
+            (input.items()?, self.offsets.items::<u64>()?, || output.items_mut());
+        if let Results::Total = self.results {
+            let bytes = SegmentedReduce::<T, O>::scratch_bytes(device, len, segments)?;
+            return input.with_scratch(py, bytes, |scratch| {
+                let mut plan = SegmentedReduce::new_in(scratch, operator, len, segments)?;
+                plan.defer_checks(!self.check);
+                plan.run(items, offsets, results()?)
+            });
+        }
+        input.with_scratch(
+            py,
+            SegmentedScan::<T, O>::scratch_bytes(device, len, segments)?,
+            |scratch| {
+                let mut plan = SegmentedScan::new_in(scratch, operator, len, segments)?;
+                plan.defer_checks(!self.check);
+                match self.results {
+                    Results::Exclusive => plan.exclusive(items, offsets, results()?),
+                    _ => plan.inclusive(items, offsets, results()?),
+                }
+            },
+        )
+    }
+}
+
+impl OnSegments {
+    fn new((offsets, check): (PyRef<'_, Array>, bool), results: Results) -> Result<Self> {
+        require(offsets.size() > 0, "there are no offsets")?;
+        Ok(Self { offsets: as_indices(offsets.py(), &offsets)?, check, results })
+    }
+}
+
+#[pyfunction]
+pub fn segment_scan(
+    py: Python<'_>,
+    array: &Array,
+    operator: &str,
+    dtype: DType,
+    offsets: (PyRef<'_, Array>, bool),
+    exclusive: bool,
+) -> Result<Array> {
+    let job =
+        OnSegments::new(offsets, if exclusive { Results::Exclusive } else { Results::Inclusive })?;
+    run(py, job, (array, operator, dtype), &array.shape)
+}
+
+#[pyfunction]
+pub fn segment_reduce(
+    py: Python<'_>,
+    array: &Array,
+    operator: &str,
+    dtype: DType,
+    offsets: (PyRef<'_, Array>, bool),
+) -> Result<Array> {
+    let job = OnSegments::new(offsets, Results::Total)?;
+    let segments = job.offsets.size() - 1;
+    run(py, job, (array, operator, dtype), &[segments])
+}

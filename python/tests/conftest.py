@@ -1,0 +1,38 @@
+"""The devices and frameworks that the tests run on."""
+
+import os
+
+import frameworks
+import pytest
+from hypothesis import HealthCheck, settings
+
+from warpwise import _devices, _native
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", 60)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def checked_emulator():
+    """Without a GPU, each launch is also checked for races, and for memory that was never written."""
+    if not frameworks.HAS_GPU:
+        _devices.default_queue()
+        _devices._thread.emulator = _native.Device.checking(0).queue()
+
+
+@pytest.fixture(scope="session", params=["numpy", "torch", "cupy"])
+def xp(request):
+    """Where the arrays of a comparison with NumPy are put."""
+    return frameworks.open_framework(request.param)
+
+
+@pytest.fixture(scope="session", params=["torch", "cupy"])
+def on_gpu(request):
+    return frameworks.open_framework(request.param)

@@ -1,0 +1,132 @@
+"""The distinct items or slices of an array."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from . import _dtypes, _native
+from ._kinds import fetch, kind_of
+from ._native import Array
+from ._shapes import concatenate, flat, full
+from ._tracing import untraced
+
+if TYPE_CHECKING:
+    from ._typing import ArrayLike
+
+#: Two ranks are packed into one key.
+_MAX_RANKS = 1 << 32
+
+
+class _Groups(NamedTuple):
+    values: Array
+    index: Array | None
+    inverse: Array | None
+    counts: Array
+
+
+@untraced
+def unique(
+    ar: ArrayLike,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: SupportsIndex | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    """The distinct items or slices, as from `numpy.unique`. They are always sorted.
+
+    The call waits for the GPU, to learn how many there are.
+    """
+    kind = kind_of(ar)
+    x = kind.take(ar)
+    axis = None if axis is None else normalize_axis_index(axis, x.ndim)  # type: ignore[arg-type]
+    if axis is None or x.ndim == 1:
+        groups = _group(x, return_index, return_inverse, equal_nan)
+    else:
+        groups = _group_slices(x, axis, return_inverse)
+    extras = (
+        (groups.index, return_index),
+        (groups.inverse, return_inverse),
+        (groups.counts, return_counts),
+    )
+    given = [kind.give(extra) for extra, is_wanted in extras if extra is not None and is_wanted]
+    values = kind.give_like(groups.values, ar)
+    return (values, *given) if given else values
+
+
+def _group(x: Array, with_index: bool, with_inverse: bool, equal_nan: bool) -> _Groups:
+    splits_nans = not equal_nan and x.dtype in _dtypes.FLOATS and x.size > 0
+    ordered, order = _native.sort(flat(x), 0, False, (True, with_index or splits_nans))
+    assert ordered is not None
+    values, counts = _native.run_lengths(ordered)
+    # That is faster than scattering each item's rank back to its place.
+    inverse = _native.search(values, x, False) if with_inverse else None
+
+    last = values.size - 1
+    if splits_nans and np.isnan(fetch(values.part(last, last + 1))[0]):
+        assert order is not None
+        nans = int(fetch(counts.part(last, last + 1))[0])
+        if inverse is not None:
+            ranks = _native.iota(x.queue, last + nans).part(last, last + nans)
+            _native.scatter(inverse, order.part(x.size - nans, x.size), ranks)
+        values = concatenate(values.part(0, last), ordered.part(x.size - nans, x.size))
+        counts = concatenate(counts.part(0, last), full(x.queue, (nans,), 1, "int64"))
+
+    if order is None or not with_index:
+        return _Groups(values, None, inverse, counts)
+    shifted = concatenate(full(x.queue, (1,), 0, "int64"), counts).part(0, counts.size)
+    starts = _native.scan(shifted, "sum", "int64", 0)
+    return _Groups(values, _native.gather(order, starts, False), inverse, counts)
+
+
+def _group_slices(x: Array, axis: int, with_inverse: bool) -> _Groups:
+    others = [index for index in range(x.ndim) if index != axis]
+    shape = [x.shape[index] for index in others]
+    columns = _native.reshape(x.transpose([*others, axis]), (math.prod(shape), x.shape[axis]))
+    keys = _rank_slices(columns, equal_nan=True)
+    if x.dtype in _dtypes.FLOATS:
+        # For NumPy, slices with NaNs sort as if those were equal, and yet all differ.
+        keys = _pack(concatenate(_rank_slices(columns, equal_nan=False), keys))
+    _, index, inverse, counts = _group(flat(keys), True, with_inverse, True)
+    assert index is not None
+
+    picked = _native.empty(x.queue, (columns.shape[0], index.size), x.dtype)
+    for at in range(columns.shape[0]):
+        _native.assign(
+            picked.part(at, at + 1), _native.gather(columns.part(at, at + 1), index, False)
+        )
+    places = np.argsort([*others, axis]).tolist()
+    values = _native.reshape(picked, (*shape, index.size)).transpose(places)
+    return _Groups(values, index, inverse, counts)
+
+
+def _rank_slices(columns: Array, *, equal_nan: bool) -> Array:
+    """One row, with a key for each column that orders it as its items would, from the first down."""
+    zeros = full(columns.queue, (1, columns.shape[1]), 0, "uint32")
+    if columns.size == 0:
+        return zeros
+    ranks = _rank(columns.reversed(), equal_nan)
+    while ranks.shape[0] > 1:
+        ranks = _rank(_pack(concatenate(ranks, zeros) if ranks.shape[0] % 2 else ranks), True)
+    return ranks
+
+
+def _rank(x: Array, equal_nan: bool) -> Array:
+    values, _, inverse, _ = _group(x, False, True, equal_nan)
+    assert inverse is not None
+    if values.size > _MAX_RANKS:
+        raise ValueError(f"unique along an axis takes at most {_MAX_RANKS} different items")
+    return _native.cast(inverse, "uint32")
+
+
+def _pack(ranks: Array) -> Array:
+    """Makes one row of each two, of which the second counts for more."""
+    pairs, width = ranks.shape[0] // 2, ranks.shape[1]
+    words = _native.copy(_native.reshape(ranks, (pairs, 2, width)).transpose((0, 2, 1)))
+    return _native.reshape(words.view("uint64"), (pairs, width))
