@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Params;
-use super::tuning::ROWS;
+use super::tuning::{MIN_SPAN, ROWS, WAYS};
 use crate::Warp;
 use crate::intrinsics::thread::no_unroll;
 use crate::intrinsics::warp::{WARP_SIZE, lane_id};
 use crate::kernels::key::Key;
 use crate::kernels::lines::Line;
+use crate::unrolled::array;
 
 /// The places of a group among the results of its line.
 #[repr(C)]
@@ -50,6 +51,15 @@ pub unsafe fn runs<K: Key>(params: &Params, line: Line) -> [Run; 2] {
     // The first rank from `low` on whose key is greater than `bound`.
     let after = |mut low: u64, bound: K| {
         let mut high = len;
+        // A warp has few such lines, and so only waits.
+        while len > MIN_SPAN as u64 && high - low >= WAYS as u64 {
+            no_unroll();
+            let step = (high - low) / WAYS as u64;
+            let probes: [K; WAYS - 1] = array(|way| key(low + (way as u64 + 1) * step - 1));
+            let passed: u64 = probes.iter().map(|&probe| u64::from(probe <= bound)).sum();
+            low += passed * step;
+            high = if passed < WAYS as u64 - 1 { low + step - 1 } else { high };
+        }
         while low < high {
             no_unroll();
             let middle = low + (high - low) / 2;

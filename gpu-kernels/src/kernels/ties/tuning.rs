@@ -12,3 +12,5 @@ pub const BLOCK_LINE_LEN: usize = 1 << 18;
 pub const MAX_SPANS: usize = 8192;
 /// The items that a lane loads at once.
 pub const ROWS: usize = 4;
+/// The parts into which each step of a search divides a long line.
+pub const WAYS: usize = 8;
