@@ -94,6 +94,7 @@ pub use warpwise_emulator::Launch;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::backend::cuda::AFTER_FORK;
+    pub use crate::memory::no_scratch;
     pub use crate::plans::arrays::{Query, Rule, View, blend};
     pub use crate::plans::convert::write;
 }

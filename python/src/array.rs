@@ -9,7 +9,7 @@ use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::{SmallVec, smallvec};
-use warpwise::__private::View;
+use warpwise::__private::{View, no_scratch};
 use warpwise::{Axis, Buffer, Element, Scratch, Slice, SliceMut, Stream};
 
 use crate::device::Queue;
@@ -164,11 +164,12 @@ impl Array {
         bytes: usize,
         work: impl FnOnce(Scratch) -> warpwise::Result<R> + Send,
     ) -> Result<R> {
-        let room = (bytes > 0).then(|| self.beside(py, &[bytes], DType::U8)).transpose()?;
-        let address = room.as_ref().map_or(0, |room| room.address);
+        if let Some(scratch) = no_scratch(self.stream(), bytes) {
+            return Ok(py.detach(|| work(scratch))?);
+        }
+        let room = self.beside(py, &[bytes], DType::U8)?;
         // SAFETY: nothing else has the room, and it is freed after the work that is queued here.
-        let scratch =
-            unsafe { Scratch::lend(SliceMut::from_raw_parts(self.stream(), address, bytes)?) };
+        let scratch = unsafe { Scratch::lend(room.items_mut()?) };
         Ok(py.detach(|| work(scratch))?)
     }
 }

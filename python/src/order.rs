@@ -1,5 +1,7 @@
 //! Sorts, top-k, searches and quantiles.
 
+use std::ops::RangeInclusive;
+
 use pyo3::prelude::*;
 use warpwise::__private::{Query, Rule};
 use warpwise::{
@@ -11,6 +13,11 @@ use crate::array::Array;
 use crate::dtype::{DType, with_type};
 use crate::error::{Result, require};
 use crate::moves::{as_indices, cast, dense};
+
+/// Such lines take several passes, and widening their indices afterwards costs less than moving wide
+/// ones in each. With fewer items than this, the launch would cost more.
+const NARROW_LINES: RangeInclusive<usize> = 1 << 16..=u32::MAX as usize;
+const MIN_NARROW_ITEMS: usize = 1 << 21;
 
 /// The sorted items, and where each was. Either is there if it was asked for.
 type Sorted = (Option<Array>, Option<Array>);
@@ -39,7 +46,7 @@ pub fn sort(
     wanted: (bool, bool),
 ) -> Result<Sorted> {
     let keys = dense(py, array)?;
-    if std::env::var_os("WW_NARROW").is_some() {
+    if keys.size() >= MIN_NARROW_ITEMS && NARROW_LINES.contains(&keys.axis(axis)?.line_len()) {
         let sorted = outputs(py, &keys, wanted, DType::U32)?;
         with_type!(keys.dtype, K => sort_as::<K, u32>(py, &keys, axis, &sorted, order(descending)))?;
         return Ok((sorted.0, sorted.1.map(|indices| cast(py, &indices, DType::I64)).transpose()?));

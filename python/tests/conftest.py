@@ -13,7 +13,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("EXAMPLES", 60)),
+    max_examples=int(os.environ.get("EXAMPLES", "100")),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def checked_emulator():
-    """Without a GPU, each launch is also checked for races, and for memory that was never written."""
+    """Without a GPU, each launch is also checked for races and for unwritten memory."""
     if not frameworks.HAS_GPU:
         _devices.default_queue()
         _devices._thread.emulator = _native.Device.checking(0).queue()

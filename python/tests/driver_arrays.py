@@ -1,7 +1,7 @@
 """The least library of the array API standard, on CUDA's driver, and a program that uses it.
 
-All its work is queued on a stream of its own, so `warpwise run` finds any gap in the order between that
-and warpwise's.
+All its work is queued on a stream of its own, so `warpwise run` finds any gap in the order between
+that and warpwise's.
 """
 
 import ctypes

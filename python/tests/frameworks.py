@@ -25,7 +25,7 @@ def open_framework(name):
 
 
 def memory_of(a):
-    """The bytes that hold a native copy of `a` with the same strides, and where its first item is."""
+    """The bytes of a native copy of `a` with the same strides, and where its first item is."""
     low, high = np.lib.array_utils.byte_bounds(a) if a.size else (a.ctypes.data,) * 2
     memory, offset = np.zeros(high - low, np.uint8), a.ctypes.data - low
     if a.size:

@@ -96,3 +96,10 @@ def test_histograms_at_the_limits_of_their_types(xp):
     agree(xp, "histogram", np.linspace(0, 1, 1001, dtype=np.float32), 1000)
     counts, edges = ww.histogram(xp.put(np.array([0, 1, 1, 4], BFLOAT16)), 2)
     assert (xp.get(counts).tolist(), xp.get(edges).tolist()) == ([3, 1], [0, 2, 4])
+
+
+@pytest.mark.parametrize("least", [-1, 0, 40, 300])
+def test_small_ids_are_looked_up(xp, monkeypatch, least):
+    monkeypatch.setattr(ww._unique, "_MIN_TABLE_USES", 1)
+    a = np.random.default_rng(6).integers(least, least + 50, (9, 11), np.int16).T
+    agree(xp, "unique", a, return_inverse=True)

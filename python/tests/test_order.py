@@ -20,8 +20,21 @@ from hypothesis import strategies as st
 
 import warpwise as ww
 
-METHODS = """linear lower higher nearest midpoint inverted_cdf averaged_inverted_cdf closest_observation
-    interpolated_inverted_cdf hazen weibull median_unbiased normal_unbiased""".split()
+METHODS = [
+    "linear",
+    "lower",
+    "higher",
+    "nearest",
+    "midpoint",
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "median_unbiased",
+    "normal_unbiased",
+]
 
 
 def sorted_pair(a, axis, descending=False, nans_lead=False):

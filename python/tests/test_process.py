@@ -34,7 +34,12 @@ FORK = """
 def run(program, **variables):
     command = [sys.executable, "-W", "always::RuntimeWarning", "-c", textwrap.dedent(program)]
     done = subprocess.run(
-        command, env=os.environ | variables, capture_output=True, text=True, timeout=120
+        command,
+        env=os.environ | variables,
+        check=False,
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     return done
@@ -43,7 +48,8 @@ def run(program, **variables):
 def test_importing_loads_no_framework_and_no_driver():
     program = """
         import sys, warpwise
-        print({"torch", "cupy", "jax", "dask"} & set(sys.modules), "libcuda" in open("/proc/self/maps").read())
+        print({"torch", "cupy", "jax", "dask"} & set(sys.modules), end=" ")
+        print("libcuda" in open("/proc/self/maps").read())
     """
     assert run(program).stdout == "set() False\n"
 

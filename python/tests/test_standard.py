@@ -56,6 +56,6 @@ def test_jax_may_drop_and_reuse_its_arrays_at_once():
 def test_the_checker_finds_the_streams_in_order():
     program = Path(__file__).with_name("driver_arrays.py")
     command = [os.environ["WARPWISE_BIN"], "run", sys.executable, program]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0 and " 0 findings" in done.stderr, done.stderr
     assert done.stdout == "[5, 7, 9] [2, 0, 1]\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,7 @@ from ._kinds import fetch, kind_of, lead_kind, operand, to_numpy, upload
 from ._native import Array
 from ._shapes import concatenate, flat, full
 from ._tracing import untraced
-
-if TYPE_CHECKING:
-    from ._typing import A, ArrayLike, OnHost
+from ._typing import ArrayLike
 
 #: The library's histogram takes so many bins. More are found by a sort.
 _MAX_COUNTED_BINS = 1 << 20
@@ -24,18 +22,17 @@ _EXACT_INTEGERS = 1 << 53
 
 
 @untraced
-def flatnonzero(a: A | OnHost) -> A:
+def flatnonzero(a: ArrayLike) -> Any:
     """The indices of the items that are not zero, as from `numpy.flatnonzero`.
 
     The call waits for the GPU, to learn how many there are.
     """
     kind = kind_of(a)
-    result: A = kind.give(_native.flag_indices(kind.take(a)))
-    return result
+    return kind.give(_native.flag_indices(kind.take(a)))
 
 
 @untraced
-def bincount(x: A | OnHost, /, weights: ArrayLike | None = None, minlength: int = 0) -> A:
+def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> Any:
     """How often each integer from 0 up occurs, or the sum of its weights, as from `numpy.bincount`.
 
     The call waits for the GPU, to learn the least and the greatest.
@@ -68,22 +65,21 @@ def bincount(x: A | OnHost, /, weights: ArrayLike | None = None, minlength: int 
     else:
         edges = _native.iota(items.queue, bins + 1)
         counts = _sum_between(items, edges, terms, "int64" if terms is None else "float64")
-    result: A = kind.give(counts)
-    return result
+    return kind.give(counts)
 
 
 @untraced
 def histogram(
-    a: A | OnHost,
+    a: ArrayLike,
     bins: int | str | ArrayLike = 10,
     range: tuple[float, float] | None = None,
     density: bool | None = None,
     weights: ArrayLike | None = None,
-) -> tuple[A, A]:
+) -> tuple[Any, Any]:
     """The count, weight or density of each bin, and the bins' edges, as from `numpy.histogram`.
 
-    The edges are found on the host. So the call waits for the GPU if it needs the range of `a`, or if
-    `bins` is there. For a rule such as "auto", it copies all of `a` to the host.
+    The edges are found on the host. So the call waits for the GPU if it needs the range of `a`, or
+    if `bins` is there. For a rule such as "auto", it copies all of `a` to the host.
     """
     kind = lead_kind(a, weights)
     x = operand(kind, a)
@@ -98,9 +94,7 @@ def histogram(
     edges = _edges(x, bins, range)
     on_device = upload(x.queue, edges, edges.dtype.name)
 
-    is_exact = edges.dtype.kind == "f" or np.all(np.abs(edges.astype(float)) < _EXACT_INTEGERS)
-    is_exact = is_exact and not np.isnan(edges).any()
-    if terms is None and is_exact and 0 < edges.size - 1 <= _MAX_COUNTED_BINS:
+    if terms is None and _can_be_counted(edges):
         counts = _native.count_between(x, edges.astype(float).tolist())
     elif terms is None:
         counts = _sum_between(x, on_device, None, "int64")
@@ -124,6 +118,14 @@ def _edges(x: Array, bins: Any, bounds: tuple[float, float] | None) -> NDArray[A
     needs_range = bins.ndim == 0 and bounds is None and x.size > 0
     sample = _extremes(x) if needs_range else np.empty(0, _dtypes.stand_in(x.dtype))
     return np.histogram_bin_edges(sample, bins[()], bounds)
+
+
+def _can_be_counted(edges: NDArray[Any]) -> bool:
+    if not 0 < edges.size - 1 <= _MAX_COUNTED_BINS:
+        return False
+    if edges.dtype.kind == "f":
+        return not np.isnan(edges).any()
+    return bool(np.all(np.abs(edges.astype(float)) < _EXACT_INTEGERS))
 
 
 def _extremes(x: Array) -> NDArray[Any]:

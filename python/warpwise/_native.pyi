@@ -1,8 +1,8 @@
 """Arrays on a device, with the library's plans as functions. Item types go by NumPy's names.
 
-Each function queues its work on its first array's queue, and takes its results and scratch from that
-queue's allocator. It waits only where it says so. An axis is not negative. Offsets come with whether
-to wait for their check.
+Each function queues its work on its first array's queue, and takes its results and scratch from
+that queue's allocator. It waits only where it says so. An axis is not negative. Offsets come with
+whether to wait for their check.
 """
 
 from collections.abc import Callable, Sequence

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import operator
 from typing import (
-    TYPE_CHECKING,
     Any,
     Generic,
     Literal,
     NamedTuple,
     SupportsIndex,
     TypeVar,
-    overload,
 )
 
 import numpy as np
@@ -21,9 +19,7 @@ from ._kinds import kind_of, lead_kind, operand
 from ._native import Array
 from ._shapes import along
 from ._tracing import needs_operator, untraced
-
-if TYPE_CHECKING:
-    from ._typing import A, ArrayLike, OnHost
+from ._typing import ArrayLike
 
 _T = TypeVar("_T")
 #: NumPy looks only at the first letter.
@@ -37,30 +33,8 @@ class TopK(NamedTuple, Generic[_T]):
     indices: _T
 
 
-@overload
 def sort(
-    a: A | OnHost,
-    axis: SupportsIndex | None = -1,
-    kind: str | None = None,
-    order: None = None,
-    *,
-    stable: bool | None = None,
-    descending: bool | None = False,
-    return_index: Literal[False] = False,
-) -> A: ...
-@overload
-def sort(
-    a: A | OnHost,
-    axis: SupportsIndex | None = -1,
-    kind: str | None = None,
-    order: None = None,
-    *,
-    stable: bool | None = None,
-    descending: bool | None = False,
-    return_index: Literal[True],
-) -> tuple[A, A]: ...
-def sort(
-    a: Any,
+    a: ArrayLike,
     axis: SupportsIndex | None = -1,
     kind: str | None = None,
     order: None = None,
@@ -71,9 +45,10 @@ def sort(
 ) -> Any:
     """A sorted copy of `a`, as from `numpy.sort`.
 
-    It is stable whatever `kind` and `stable` say. The two zeros are equal, and so are all NaNs, which
-    come last in both directions. With `return_index`, the result is a pair of the sorted items and
-    what `argsort` gives. For a tensor it has a gradient, and `torch.compile` can trace it.
+    It is stable whatever `kind` and `stable` say. The two zeros are equal, and so are all NaNs,
+    which come last in both directions. With `return_index`, the result is a pair of the sorted
+    items and what `argsort` gives. For a tensor it has a gradient, and `torch.compile` can trace
+    it.
     """
     _check_options(kind, order, stable)
     if needs_operator(a):
@@ -93,26 +68,25 @@ def plain_sort(a: Any, axis: SupportsIndex | None, descending: bool, return_inde
 
 @untraced
 def argsort(
-    a: A | OnHost,
+    a: ArrayLike,
     axis: SupportsIndex | None = -1,
     kind: str | None = None,
     order: None = None,
     *,
     stable: bool | None = None,
     descending: bool | None = False,
-) -> A:
+) -> Any:
     """The int64 indices that `sort` would take the items from, as from a stable `numpy.argsort`."""
     _check_options(kind, order, stable)
     own = kind_of(a)
     _, indices = _native.sort(*along(own.take(a), axis), bool(descending), (False, True))
     assert indices is not None
-    result: A = own.give(indices)
-    return result
+    return own.give(indices)
 
 
 def topk(
-    a: A | OnHost, k: SupportsIndex, axis: SupportsIndex | None = -1, largest: bool = True
-) -> TopK[A]:
+    a: ArrayLike, k: SupportsIndex, axis: SupportsIndex | None = -1, largest: bool = True
+) -> TopK[Any]:
     """The `k` greatest or least items along an axis, best first, and their int64 indices.
 
     Of equal items the first wins. A NaN counts as the greatest, as it does for `torch.topk`. For a

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from ._native import Array
 from ._places import Query, Rule, queries_of
 from ._shapes import Reduction, deliver, full, reduction
 from ._tracing import untraced
-
-if TYPE_CHECKING:
-    from ._typing import ArrayLike, Axes
+from ._typing import ArrayLike, Axes
 
 #: One line is sorted if it is shorter than this, or has more places to find than that.
 _MIN_SELECTED_LEN = 1 << 13
@@ -56,7 +54,8 @@ def quantile(
 ) -> Any:
     """The quantiles `q` over some axes, as from `numpy.quantile` with any of its methods.
 
-    The input is never overwritten, and there are no weights. If `q` is on a GPU, the call waits for it.
+    The input is never overwritten, and there are no weights. If `q` is on a GPU, the call waits for
+    it.
     """
     if weights is not None:
         raise NotImplementedError("warpwise has no weighted quantiles")

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 from . import _dtypes, _native
 from ._kinds import kind_of, lead_kind, operand
 from ._shapes import concatenate, deliver, full, reduction
 from ._tracing import untraced
-
-if TYPE_CHECKING:
-    from ._typing import ArrayLike, Axes
+from ._typing import ArrayLike, Axes
 
 _NAMES = {"min": "minimum", "max": "maximum"}
 

@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 from . import _dtypes, _native
 from ._kinds import kind_of
 from ._shapes import along, deliver
 from ._tracing import needs_operator, untraced
-
-if TYPE_CHECKING:
-    from ._typing import A, OnHost
+from ._typing import ArrayLike
 
 
 def cumsum(
-    a: A | OnHost, axis: SupportsIndex | None = None, dtype: Any = None, out: A | None = None
-) -> A:
+    a: ArrayLike, axis: SupportsIndex | None = None, dtype: Any = None, out: Any = None
+) -> Any:
     """The running sum, as from `numpy.cumsum`.
 
-    Floats are added as a tree, and half floats in float32, so the rounding differs from NumPy's. For
-    a tensor it has a gradient, and `torch.compile` can trace it.
+    Floats are added as a tree, and half floats in float32, so the rounding differs from NumPy's.
+    For a tensor it has a gradient, and `torch.compile` can trace it.
     """
     if dtype is None and out is not None:
         dtype = getattr(out, "dtype", None)
-    result: A
     if needs_operator(a):
         from .torch import _cumsum
 
-        result = _cumsum(a, axis, dtype, out)
-    else:
-        result = plain_cumsum(a, axis, dtype, out)
-    return result
+        return _cumsum(a, axis, dtype, out)
+    return plain_cumsum(a, axis, dtype, out)
 
 
 def plain_cumsum(a: Any, axis: SupportsIndex | None, dtype: Any, out: Any) -> Any:
@@ -41,17 +36,15 @@ def plain_cumsum(a: Any, axis: SupportsIndex | None, dtype: Any, out: Any) -> An
 
 
 @untraced
-def cummin(a: A | OnHost, axis: SupportsIndex | None = None, out: A | None = None) -> A:
-    """The least item so far, as from `numpy.minimum.accumulate`. With no axis, `a` is flattened."""
-    result: A = _running("min", a, axis, out)
-    return result
+def cummin(a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None) -> Any:
+    """The least item so far, as from `numpy.minimum.accumulate`. The axis is `cumsum`'s."""
+    return _running("min", a, axis, out)
 
 
 @untraced
-def cummax(a: A | OnHost, axis: SupportsIndex | None = None, out: A | None = None) -> A:
-    """The greatest item so far, as from `numpy.maximum.accumulate`. With no axis, `a` is flattened."""
-    result: A = _running("max", a, axis, out)
-    return result
+def cummax(a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None) -> Any:
+    """The greatest item so far, as from `numpy.maximum.accumulate`. The axis is `cumsum`'s."""
+    return _running("max", a, axis, out)
 
 
 def _running(operator: str, a: Any, axis: SupportsIndex | None, out: Any) -> Any:

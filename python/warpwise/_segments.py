@@ -6,7 +6,7 @@ Segment `i` of a flat array is `a[offsets[i]:offsets[i + 1]]`, as a row of a CSR
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 
@@ -16,32 +16,12 @@ from ._native import Array
 from ._order import TopK
 from ._shapes import full
 from ._tracing import untraced
-
-if TYPE_CHECKING:
-    from ._typing import A, ArrayLike, OnHost
+from ._typing import ArrayLike
 
 
-@overload
-def segment_sort(
-    a: A | OnHost,
-    offsets: ArrayLike,
-    *,
-    descending: bool = False,
-    return_index: Literal[False] = False,
-    check: bool = True,
-) -> A: ...
-@overload
-def segment_sort(
-    a: A | OnHost,
-    offsets: ArrayLike,
-    *,
-    descending: bool = False,
-    return_index: Literal[True],
-    check: bool = True,
-) -> tuple[A, A]: ...
 @untraced
 def segment_sort(
-    a: Any,
+    a: ArrayLike,
     offsets: ArrayLike,
     *,
     descending: bool = False,
@@ -64,12 +44,12 @@ def segment_sort(
 
 @untraced
 def segment_topk(
-    a: A | OnHost, offsets: ArrayLike, k: SupportsIndex, largest: bool = True, *, check: bool = True
-) -> TopK[A]:
+    a: ArrayLike, offsets: ArrayLike, k: SupportsIndex, largest: bool = True, *, check: bool = True
+) -> TopK[Any]:
     """What `topk` gives for each segment `a[offsets[i]:offsets[i + 1]]`, as a row.
 
-    Indices count from the start of their segment. The row of a shorter segment ends in indices of -1,
-    and in the value that would lose to any number. `check` is as for `segment_sort`.
+    Indices count from the start of their segment. The row of a shorter segment ends in indices of
+    -1, and in the value that would lose to any number. `check` is as for `segment_sort`.
     """
     k = operator.index(k)
     if k < 0:
@@ -84,13 +64,13 @@ def segment_topk(
 
 @untraced
 def segment_scan(
-    a: A | OnHost,
+    a: ArrayLike,
     offsets: ArrayLike,
     op: Literal["sum", "min", "max"] = "sum",
     *,
     exclusive: bool = False,
     check: bool = True,
-) -> A:
+) -> Any:
     """What `cumsum`, `cummin` or `cummax` gives for each segment `a[offsets[i]:offsets[i + 1]]`.
 
     If it is `exclusive`, each result leaves out its own item, and a segment starts with what
@@ -98,26 +78,24 @@ def segment_scan(
     """
     kind, x, segments = _take(a, offsets, check)
     scanned = _native.segment_scan(x, op, _result_type(op, x), segments, bool(exclusive))
-    result: A = kind.give(_as_bools(scanned))
-    return result
+    return kind.give(_as_bools(scanned))
 
 
 @untraced
 def segment_reduce(
-    a: A | OnHost,
+    a: ArrayLike,
     offsets: ArrayLike,
     op: Literal["sum", "min", "max"] = "sum",
     *,
     check: bool = True,
-) -> A:
+) -> Any:
     """The `sum`, `min` or `max` of each segment `a[offsets[i]:offsets[i + 1]]`.
 
     That of an empty one is 0, the type's greatest number, or its least. `check` is as for
     `segment_sort`.
     """
     kind, x, segments = _take(a, offsets, check)
-    result: A = kind.give(_as_bools(_native.segment_reduce(x, op, _result_type(op, x), segments)))
-    return result
+    return kind.give(_as_bools(_native.segment_reduce(x, op, _result_type(op, x), segments)))
 
 
 def _take(a: Any, offsets: Any, check: bool) -> tuple[Kind, Array, tuple[Array, bool]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
@@ -11,9 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from . import _dtypes, _native
 from ._kinds import Kind, kind_of, upload
 from ._native import Array, Queue
-
-if TYPE_CHECKING:
-    from ._typing import Axes
+from ._typing import Axes
 
 
 def flat(x: Array) -> Array:
@@ -41,11 +39,14 @@ class Reduction(NamedTuple):
 
 def reduction(x: Array, axis: Axes, keepdims: bool) -> Reduction:
     shape, every = x.shape, range(x.ndim)
-    axes = sorted(every if axis is None else normalize_axis_tuple(axis, x.ndim))  # type: ignore[arg-type]
+    if axis is None:
+        return Reduction(flat(x), 0, (1,) * x.ndim if keepdims else ())
+    if type(axis) is int:
+        axis = normalize_axis_index(axis, x.ndim)
+        return Reduction(x, axis, shape[:axis] + (1,) * bool(keepdims) + shape[axis + 1 :])
+    axes = sorted(normalize_axis_tuple(axis, x.ndim))  # type: ignore[arg-type]
     kept = [index for index in every if index not in axes]
     reduced = tuple(1 if at in axes else shape[at] for at in (every if keepdims else kept))
-    if len(axes) == 1:
-        return Reduction(x, axes[0], reduced)
     line_len = math.prod(shape[index] for index in axes)
     if axes and axes[-1] - axes[0] < len(axes):
         merged = (*shape[: axes[0]], line_len, *shape[axes[-1] + 1 :])

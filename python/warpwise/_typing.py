@@ -1,20 +1,22 @@
-"""What the signatures share. Only type checkers import it."""
+"""What the signatures share."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import TypeVar
 
 
-class SupportsDLPack(Protocol):
-    def __dlpack_device__(self) -> Any: ...
+class FrameworkArray(Protocol):
+    """An array of PyTorch, CuPy, JAX or their kin."""
+
+    @property
+    def device(self) -> Any: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
 
 
 #: What comes back as a NumPy array.
-OnHost: TypeAlias = NDArray[Any] | np.generic | Sequence[Any] | float
-#: The array of a framework, which comes back as its own kind.
-A = TypeVar("A", bound=SupportsDLPack, default=NDArray[Any])
-ArrayLike: TypeAlias = OnHost | SupportsDLPack
+HostArray: TypeAlias = NDArray[Any] | np.generic | Sequence[Any] | float
+ArrayLike: TypeAlias = HostArray | FrameworkArray
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -13,17 +13,17 @@ from ._kinds import fetch, kind_of
 from ._native import Array
 from ._shapes import concatenate, flat, full
 from ._tracing import untraced
-
-if TYPE_CHECKING:
-    from ._typing import ArrayLike
+from ._typing import ArrayLike
 
 #: Two ranks are packed into one key.
 _MAX_RANKS = 1 << 32
+#: From so many on, small ids are looked up in a table, which is worth two more waits.
+_MIN_TABLE_USES = 1 << 21
 
 
 class _Groups(NamedTuple):
     values: Array
-    index: Array | None
+    firsts: Array | None
     inverse: Array | None
     counts: Array
 
@@ -51,7 +51,7 @@ def unique(
     else:
         groups = _group_slices(x, axis, return_inverse)
     extras = (
-        (groups.index, return_index),
+        (groups.firsts, return_index),
         (groups.inverse, return_inverse),
         (groups.counts, return_counts),
     )
@@ -65,8 +65,7 @@ def _group(x: Array, with_index: bool, with_inverse: bool, equal_nan: bool) -> _
     ordered, order = _native.sort(flat(x), 0, False, (True, with_index or splits_nans))
     assert ordered is not None
     values, counts = _native.run_lengths(ordered)
-    # That is faster than scattering each item's rank back to its place.
-    inverse = _native.search(values, x, False) if with_inverse else None
+    inverse = _places_among(values, x) if with_inverse else None
 
     last = values.size - 1
     if splits_nans and np.isnan(fetch(values.part(last, last + 1))[0]):
@@ -83,6 +82,17 @@ def _group(x: Array, with_index: bool, with_inverse: bool, equal_nan: bool) -> _
     shifted = concatenate(full(x.queue, (1,), 0, "int64"), counts).part(0, counts.size)
     starts = _native.scan(shifted, "sum", "int64", 0)
     return _Groups(values, _native.gather(order, starts, False), inverse, counts)
+
+
+def _places_among(values: Array, x: Array) -> Array:
+    """Either way is faster than scattering each item's rank back to where the item was."""
+    if x.dtype in _dtypes.INTEGERS and x.size >= _MIN_TABLE_USES:
+        least, greatest = (int(fetch(values.part(at, at + 1))[0]) for at in (0, values.size - 1))
+        if least >= 0 and greatest < x.size:
+            table = _native.empty(x.queue, (greatest + 1,), "int64")
+            _native.scatter(table, values, _native.iota(x.queue, values.size))
+            return _native.gather(table, x, False)
+    return _native.search(values, x, False)
 
 
 def _group_slices(x: Array, axis: int, with_inverse: bool) -> _Groups:
@@ -107,7 +117,7 @@ def _group_slices(x: Array, axis: int, with_inverse: bool) -> _Groups:
 
 
 def _rank_slices(columns: Array, *, equal_nan: bool) -> Array:
-    """One row, with a key for each column that orders it as its items would, from the first down."""
+    """A row of keys that order the columns as their items would, from the first down."""
     zeros = full(columns.queue, (1, columns.shape[1]), 0, "uint32")
     if columns.size == 0:
         return zeros

@@ -91,7 +91,7 @@ fn a_line_across_blocks(stream: &Stream) {
     const LEN: usize = (1 << 18) + 77;
     // The best are a few NaNs and then zeros, from all along the line.
     let keys: Vec<f32> =
-        keys(LEN, 900).into_iter().map(|key| if key > 0.0 { -key } else { key }).collect();
+        keys::<f32>(LEN, 900).into_iter().map(|key| if key > 0.0 { -key } else { key }).collect();
     let (ranking @ (order, floats), k) = (RANKINGS[1], 500);
     let mut places = poisoned(stream, k);
     let mut top = AxisTopK::new(stream, axis([1, LEN, 1]), k).unwrap();

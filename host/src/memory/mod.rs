@@ -11,6 +11,6 @@ mod scratch;
 
 pub use buffer::Buffer;
 pub use operand::{Extent, Operand};
-pub use scratch::{Layout, Region, Scratch};
+pub use scratch::{Layout, Region, Scratch, no_scratch};
 pub use slice::{Slice, SliceMut};
 pub use span::{Span, within};

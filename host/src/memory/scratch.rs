@@ -80,9 +80,15 @@ impl Scratch {
         let all = self.all();
         let start = all.address.next_multiple_of(ALIGN as u64) + region.offset as u64;
         let span = Span::new(all.stream, start, region.len);
-        assert!(span.bytes() == 0 || start + span.bytes() as u64 <= all.address + all.len as u64);
+        assert!(start + span.bytes() as u64 <= all.address + all.len as u64);
         span
     }
+}
+
+/// Scratch with no memory behind it, if a plan that asks for so many `bytes` touches none.
+pub fn no_scratch(stream: &Stream, bytes: usize) -> Option<Scratch> {
+    let lent = || Memory::Lent { stream: stream.clone(), address: ALIGN as u64, len: bytes };
+    (bytes == Layout::default().bytes()).then(lent).map(Scratch)
 }
 
 /// Regions that share one allocation, so that running out of memory reports the whole need.
@@ -106,7 +112,7 @@ impl Layout {
 
     /// With room to align memory that starts anywhere.
     pub fn bytes(&self) -> usize {
-        if self.end == 0 { 0 } else { self.end.saturating_add(ALIGN - 1) }
+        self.end.saturating_add(ALIGN - 1)
     }
 }
 

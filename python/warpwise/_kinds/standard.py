@@ -1,8 +1,8 @@
 """The arrays of JAX, and of any other library that follows the array API standard.
 
-The standard has no current stream and no allocator. So the work runs on a stream of ours, in memory of
-the driver's pool, and its result is copied into an array that the library has made. DLPack orders the
-streams at both ends.
+The standard has no current stream and no allocator. So the work runs on a stream of ours, in memory
+of the driver's pool, and its result is copied into an array that the library has made. DLPack
+orders the streams at both ends.
 """
 
 from __future__ import annotations

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +11,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.autograd import forward_ad
-from torch.utils.dlpack import to_dlpack
+from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from .. import _devices, _dtypes, _native
-from .._native import Array, Device, Queue
+from .._native import Array, Queue
 from .base import Kind, OnHost, download
 
 DTYPES: dict[str, torch.dtype] = {name: getattr(torch, name) for name in _dtypes.ALL}
@@ -24,7 +25,7 @@ def kind_of(a: torch.Tensor) -> Kind:
     if a.is_cuda:
         index = a.get_device()
         # The public way builds a `Stream`, which takes longer than a launch. Triton uses this too.
-        return _on_gpu(_devices.gpu(index), torch._C._cuda_getCurrentRawStream(index))
+        return _on_gpu(index, torch._C._cuda_getCurrentRawStream(index))
     if a.is_cpu:
         return _ON_CPU
     raise TypeError(f"a tensor on {a.device} is not supported: warpwise takes cuda and cpu")
@@ -44,13 +45,14 @@ def _plain(a: torch.Tensor) -> torch.Tensor:
     refuse_tangent(a)
     if a.layout is not torch.strided:
         raise TypeError(f"a tensor of layout {a.layout} is not supported; call `to_dense`")
-    return a.resolve_neg()
+    return a.resolve_neg() if a.is_neg() else a
 
 
 class OnGpu(Kind):
-    def __init__(self, device: Device, stream: int) -> None:
-        self.place = f"a tensor on cuda:{device.index}"
-        self._queue = device.borrow_queue(stream, _allocator(torch.device("cuda", device.index)))
+    def __init__(self, index: int, stream: int) -> None:
+        self.place = f"a tensor on cuda:{index}"
+        allocate = _allocator(torch.device("cuda", index))
+        self._queue = _devices.gpu(index).borrow_queue(stream, allocate)
 
     @property
     def queue(self) -> Queue:
@@ -90,3 +92,5 @@ class OnCpu(OnHost):
 
 _ON_CPU = OnCpu()
 _on_gpu = functools.lru_cache(_STREAMS_KEPT)(OnGpu)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_on_gpu.cache_clear)

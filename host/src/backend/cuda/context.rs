@@ -1,6 +1,6 @@
 //! A GPU's primary context, which other CUDA libraries in the process share.
 
-use std::ptr;
+use std::{mem, ptr};
 
 use cust::context::Context;
 use cust::device::Device;
@@ -20,11 +20,16 @@ impl PrimaryContext {
     }
 
     /// Makes it the thread's current one until the result is dropped.
-    pub fn enter(&self) -> Result<CallersContext> {
+    pub fn enter(&self) -> Result<Option<CallersContext>> {
         let caller = CallersContext::save()?;
+        if caller.0 == self.as_raw() {
+            // There is nothing to restore, and a small call would notice the time.
+            mem::forget(caller);
+            return Ok(None);
+        }
         // SAFETY: the context is retained.
         unsafe { sys::cuCtxSetCurrent(self.as_raw()) }.doing("select the GPU")?;
-        Ok(caller)
+        Ok(Some(caller))
     }
 
     pub fn as_raw(&self) -> sys::CUcontext {
