@@ -78,6 +78,10 @@ driver! {
     } => 0;
     cuStreamSynchronize(stream: usize) { record!("wait for {stream}") } => 0;
     cuStreamDestroy_v2(stream: usize) { record!("destroy {stream}") } => 0;
+    cuEventCreate() {} => 0;
+    cuEventRecord(_event: usize, stream: usize) { record!("mark {stream}") } => 0;
+    cuStreamWaitEvent(stream: usize) { record!("hold {stream} for the mark") } => 0;
+    cuEventDestroy_v2() {} => 0;
     cuModuleLoadDataEx(
         _module: usize, _text: usize, _count: u32, keys: &[u32; 2], values: &[*mut u8; 2]
     ) {

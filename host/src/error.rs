@@ -278,7 +278,7 @@ pub enum Error {
     #[error("the kernel was loaded on another device than the stream's")]
     ForeignKernel,
 
-    /// A raw stream is of another device, or of another context than the device's primary one.
+    /// A stream is of another device, or a raw one of another context than the primary one.
     #[error("the stream does not belong to the device's primary context")]
     ForeignStream,
 

@@ -39,13 +39,17 @@ AXES = [
     ((1 << 20, 64), 0),
 ]
 
+Call = Callable[[Any], Any]
+#: It gives microseconds.
+Clock = Callable[[Call, Any], float]
+
 
 class Race(NamedTuple):
     work: str
     input: Any
-    ours: Callable[[Any], Any]
+    ours: Call
     peer: str
-    theirs: Callable[[Any], Any]
+    theirs: Call
 
 
 def normal(*shape: int) -> Tensor:
@@ -116,7 +120,7 @@ def named(shape: tuple[int, ...]) -> str:
     return " × ".join(f"{extent:,}" for extent in shape)
 
 
-def gpu_time(call: Callable[[Any], Any], a: Any) -> float:
+def gpu_time(call: Call, a: Any) -> float:
     """Between two events, on a GPU that is idle at the first."""
     start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
     start.record()
@@ -126,13 +130,13 @@ def gpu_time(call: Callable[[Any], Any], a: Any) -> float:
     return float(start.elapsed_time(end)) * 1e3
 
 
-def queued_time(call: Callable[[Any], Any], a: Any) -> float:
+def queued_time(call: Call, a: Any) -> float:
     """The same on a busy GPU, which hides the host's time."""
     torch.cuda._sleep(1_000_000)
     return gpu_time(call, a)
 
 
-def host_time(call: Callable[[Any], Any], a: Any) -> float:
+def host_time(call: Call, a: Any) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
     for _ in range(BATCH):
@@ -140,10 +144,10 @@ def host_time(call: Callable[[Any], Any], a: Any) -> float:
     return (time.perf_counter() - start) / BATCH * 1e6
 
 
-def median(
-    clock: Callable[[Callable[[Any], Any], Any], float], call: Callable[[Any], Any], a: Any
-) -> float:
-    return statistics.median([clock(call, a) for _ in range(WARM_UPS + CALLS)][WARM_UPS:])
+def medians(clock: Clock, a: Any, *calls: Call) -> list[float]:
+    """The calls take turns, since the host's speed drifts."""
+    rounds = [[clock(call, a) for call in calls] for _ in range(WARM_UPS + CALLS)]
+    return [statistics.median(times) for times in zip(*rounds[WARM_UPS:], strict=True)]
 
 
 def verify(race: Race) -> None:
@@ -155,15 +159,12 @@ def verify(race: Race) -> None:
             raise SystemExit(f"{race.work}: the result differs from that of {race.peer}")
 
 
-def table(races: Iterator[Race], *clocks: Callable[[Callable[[Any], Any], Any], float]) -> None:
+def table(races: Iterator[Race], *clocks: Clock) -> None:
     columns = "".join(f" {clock.__name__}: ours, µs | the peer's (÷ ours) |" for clock in clocks)
     print(f"\n| Work | Peer |{columns}\n|---|---|{'--:|--:|' * len(clocks)}")
     for race in races:
         verify(race)
-        times = [
-            [median(clock, call, race.input) for call in (race.ours, race.theirs)]
-            for clock in clocks
-        ]
+        times = [medians(clock, race.input, race.ours, race.theirs) for clock in clocks]
         cells = "".join(
             f" {ours:,.1f} | {theirs:,.1f} ({theirs / ours:.2f}) |" for ours, theirs in times
         )
@@ -173,8 +174,7 @@ def table(races: Iterator[Race], *clocks: Callable[[Callable[[Any], Any], Any], 
 def main() -> None:
     torch.manual_seed(0)
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}")
-    a = normal(MATRIX)
-    copy, read = (median(queued_time, call, a) for call in (torch.clone, ww.sum))
+    copy, read = medians(queued_time, normal(MATRIX), torch.clone, ww.sum)
     print(f"A copy of 2^26 floats takes {copy:.0f} µs, and a read {read:.0f} µs.")
     table(whole_arrays(), gpu_time, queued_time)
     table(lines(), gpu_time, queued_time)

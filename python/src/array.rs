@@ -61,9 +61,11 @@ impl Array {
         let bytes = bytes.filter(|&bytes| isize::try_from(bytes).is_ok()).ok_or_else(|| {
             PyMemoryError::new_err(format!("no memory can hold an array of shape {shape:?}"))
         })?;
+        let strides = c_strides(shape);
         let (memory, address) = match queue.get() {
             Queue { allocate: Some(allocate), .. } => {
-                let made = allocate.call1(py, (PyTuple::new(py, shape)?, dtype))?;
+                let layout = (PyTuple::new(py, shape)?, PyTuple::new(py, &strides)?, dtype);
+                let made = allocate.call1(py, layout)?;
                 let (array, address) = made.extract(py)?;
                 (Memory::Allocated { array, dtype, shape: shape.into() }, address)
             }
@@ -74,7 +76,7 @@ impl Array {
             }
         };
         let storage = Arc::new(Storage { memory, queue: queue.clone().unbind() });
-        Ok(Self { storage, address, dtype, shape: shape.into(), strides: c_strides(shape) })
+        Ok(Self { storage, address, dtype, shape: shape.into(), strides })
     }
 
     /// With no `strides`, it is in C order.
@@ -252,7 +254,7 @@ impl Array {
 fn c_strides(shape: &[usize]) -> Strides {
     let mut strides: Strides = smallvec![1; shape.len()];
     for axis in (1..shape.len()).rev() {
-        strides[axis - 1] = strides[axis].saturating_mul(shape[axis] as i64);
+        strides[axis - 1] = strides[axis].saturating_mul(shape[axis].max(1) as i64);
     }
     strides
 }

@@ -47,7 +47,8 @@ impl Device {
 #[pyclass(frozen, module = "warpwise._native")]
 pub struct Queue {
     pub stream: Stream,
-    /// It takes a shape and a type, and returns a new array for this stream and its address.
+    /// It takes a shape, the strides of C order and a type, and returns a new array for this stream
+    /// and its address.
     pub allocate: Option<Py<PyAny>>,
 }
 

@@ -32,7 +32,7 @@ FORK = """
 
 
 def run(program, **variables):
-    command = [sys.executable, "-W", "always::RuntimeWarning", "-c", textwrap.dedent(program)]
+    command = [sys.executable, "-P", "-W", "always::RuntimeWarning", "-c", textwrap.dedent(program)]
     done = subprocess.run(
         command,
         env=os.environ | variables,

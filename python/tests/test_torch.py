@@ -74,6 +74,7 @@ def test_other_functions_run_between_graphs(device):
     assert compiled(torch.tensor([2, 0, 2], device=device)).tolist() == [2, 6]
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no tracer")
 def test_a_trace_holds_the_operator(device):
     traced = torch.jit.trace(lambda a: ww.cumsum(a), torch.ones(2, device=device))
     assert traced(torch.tensor([1.0, 5], device=device)).tolist() == [1, 6]

@@ -5,11 +5,13 @@ that queue's allocator. It waits only where it says so. An axis is not negative.
 whether to wait for their check.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._typing import Allocator
 
 VERSION: str
 
@@ -29,10 +31,8 @@ class Device:
     def index(self) -> int: ...
     def queue(self) -> Queue:
         """A new stream."""
-    def borrow_queue(
-        self, stream: int, allocate: Callable[[tuple[int, ...], str], tuple[object, int]] | None
-    ) -> Queue:
-        """The caller's stream. `allocate` returns a new array for it, and the address of that."""
+    def borrow_queue(self, stream: int, allocate: Allocator | None) -> Queue:
+        """The caller's stream, with what allocates for it."""
 
 @final
 class Queue:

@@ -22,7 +22,8 @@ def needs_operator(a: Any) -> bool:
         or type(a) is not torch.Tensor
         or a.is_meta
         or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_tracing()
+        # PyTorch is removing its tracer.
+        or (hasattr(torch._C, "_is_tracing") and torch._C._is_tracing())
     )
 
 

@@ -1,6 +1,6 @@
 """What the signatures share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -20,3 +20,5 @@ class FrameworkArray(Protocol):
 HostArray: TypeAlias = NDArray[Any] | np.generic | Sequence[Any] | float
 ArrayLike: TypeAlias = HostArray | FrameworkArray
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
+#: It takes a shape, the strides of C order and a type, and returns a new array and its address.
+Allocator: TypeAlias = Callable[[tuple[int, ...], tuple[int, ...], str], tuple[object, int]]

@@ -53,6 +53,19 @@ fn a_gpu_with_no_pools_waits_before_it_frees() {
 }
 
 #[test]
+fn a_stream_waits_for_another_of_its_device_and_the_host_does_not() {
+    fake::with(&[], || {
+        let device = Device::gpu().unwrap();
+        let [first, second] = [(); 2].map(|()| device.stream().unwrap());
+        let (found, ordered) = calls(|| second.wait_for(&first));
+        assert_eq!(ordered, Ok(()));
+        assert_eq!(found, ["mark 100", "hold 101 for the mark"]);
+        let elsewhere = Device::emulator().stream().unwrap();
+        assert_eq!(second.wait_for(&elsewhere), Err(Error::ForeignStream));
+    });
+}
+
+#[test]
 fn a_plan_in_lent_scratch_only_queues_work_on_the_callers_stream() {
     fake::with(&[], || {
         let (device, len) = (Device::gpu().unwrap(), 100_000);

@@ -37,7 +37,9 @@ class OnGpu(Kind):
         return _native.release(x)
 
 
-def _allocate(index: int, shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
+def _allocate(
+    index: int, shape: tuple[int, ...], _: tuple[int, ...], dtype: str
+) -> tuple[object, int]:
     with cupy.cuda.Device(index):
         array = cupy.empty(shape, dtype)
     return array, array.data.ptr

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch._C._dynamo.guards import _empty_strided_cuda  # type: ignore[attr-defined]
 from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from .. import _devices, _dtypes, _native
 from .._native import Array, Queue
+from .._typing import Allocator
 from .base import Kind, OnHost, download
 
 DTYPES: dict[str, torch.dtype] = {name: getattr(torch, name) for name in _dtypes.ALL}
@@ -51,8 +52,7 @@ def _plain(a: torch.Tensor) -> torch.Tensor:
 class OnGpu(Kind):
     def __init__(self, index: int, stream: int) -> None:
         self.place = f"a tensor on cuda:{index}"
-        allocate = _allocator(torch.device("cuda", index))
-        self._queue = _devices.gpu(index).borrow_queue(stream, allocate)
+        self._queue = _devices.gpu(index).borrow_queue(stream, _allocator(index))
 
     @property
     def queue(self) -> Queue:
@@ -66,10 +66,18 @@ class OnGpu(Kind):
         return _native.release(x)
 
 
-def _allocator(device: torch.device) -> Callable[[tuple[int, ...], str], tuple[object, int]]:
-    def allocate(shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
+def _allocator(index: int) -> Allocator:
+    current_gpu = torch._C._cuda_getDevice
+
+    def allocate(
+        shape: tuple[int, ...], strides: tuple[int, ...], dtype: str
+    ) -> tuple[object, int]:
         try:
-            tensor = torch.empty(size=shape, dtype=DTYPES[dtype], device=device)
+            if current_gpu() == index:
+                # What `torch.compile` allocates with. It takes half the time of `torch.empty`.
+                tensor = _empty_strided_cuda(shape, strides, DTYPES[dtype])
+            else:
+                tensor = torch.empty(shape, dtype=DTYPES[dtype], device=index)
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
         return tensor, tensor.data_ptr()

@@ -1,5 +1,6 @@
 //! Cutting an array into the tiles that its shape fills best.
 
+use smallvec::SmallVec;
 use warpwise_kernels::__private::axis::tile::Tiling;
 use warpwise_kernels::__private::axis::tuning::{
     CHAINED_WIDTH, FOLD_BATCH, MIN_DIRECT_WIDTH, THREADS, long_run,
@@ -49,8 +50,11 @@ pub fn of_runs(axis: Axis, run: usize, work: Work) -> (Tiling, usize) {
         Work::Scan { .. } => (MAX_PARTS, usize::MAX),
         Work::Reduce { most_lines } => (1, most_lines),
     };
-    let upright = (1..=MAX_GROUPS).flat_map(|groups| {
-        let width = width(inner, threads / groups);
+    // Each is tried once, since a small call that makes its own plan would notice the time.
+    let mut widths: SmallVec<[_; MAX_GROUPS]> =
+        (1..=MAX_GROUPS).map(|groups| width(inner, threads / groups)).collect();
+    widths.dedup();
+    let upright = widths.into_iter().flat_map(|width| {
         let height = threads / width * run;
         let in_one_tile =
             (len <= height).then(|| (height / len).min(most_lines / width).min(outer));

@@ -1,13 +1,13 @@
 //! The kernels that work on each line of an array: sorts, top-k, ranks, scans and reductions.
 
 use warpwise_kernels::__private::conversion::Unchanged;
-use warpwise_kernels::__private::{axis, lines, nth, short_lines, top};
+use warpwise_kernels::__private::{axis, lines, nth, short_lines, ties, top};
 
 use super::{BARRIERS, SumU32, code, hash, items, scrambled, survivors, survivors_of};
 use crate::tests::misleading::misleading;
 use crate::{
-    ArgReduce, Axis, AxisReduce, AxisScan, AxisSortPairs, AxisTopK, Buffer, Kth, Order, Result,
-    SegmentedSort, SegmentedTopK, Stream, Sum,
+    ArgReduce, Axis, AxisReduce, AxisScan, AxisSort, AxisSortPairs, AxisTopK, Buffer, FloatOrder,
+    Kth, Order, Result, SegmentedSort, SegmentedTopK, Stream, Sum,
 };
 
 #[test]
@@ -42,6 +42,22 @@ fn short_lines() {
             &mut wide,
             Order::Ascending,
         )
+    });
+    assert_eq!(survivors, [""; 0]);
+}
+
+/// One warp has each of the short lines, and a block the long one.
+#[test]
+fn ties() {
+    let survivors = survivors(code::<ties::entry::Mend<u32>>(), 1, |stream| {
+        let zeros: Vec<_> = (0..9000).map(|index| f32::from_bits(index << 31)).collect();
+        let (keys, mut sorted) =
+            (Buffer::from_slice(stream, &zeros)?, Buffer::zeroed(stream, 9000)?);
+        [Axis::rows(100, 90)?, Axis::rows(1, 9000)?].into_iter().try_for_each(|axis| {
+            let mut plan = AxisSort::new(stream, axis)?;
+            plan.set_float_order(FloatOrder::Values)?;
+            plan.run(&keys, &mut sorted, Order::Ascending)
+        })
     });
     assert_eq!(survivors, [""; 0]);
 }
