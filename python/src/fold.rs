@@ -3,8 +3,8 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use warpwise::{
-    ArgReduce, AxisOperator, AxisReduce, AxisScan, Element, FloatOrder, Max, Min, Reduce, Scan,
-    SegmentedOperator, SegmentedReduce, SegmentedScan, Sum, WideningSum,
+    ArgReduce, Axis, AxisOperator, AxisReduce, AxisScan, Element, FloatOrder, Max, Min, Reduce,
+    Scan, SegmentedOperator, SegmentedReduce, SegmentedScan, Sum, WideningSum,
 };
 
 use crate::array::Array;
@@ -12,9 +12,13 @@ use crate::dtype::{DType, with_type};
 use crate::error::{Result, require};
 use crate::moves::{as_indices, cast, dense};
 
-/// One longer line takes the plan of a whole array, which is faster. Along an axis, a short line needs
-/// no scratch.
+/// Along an axis, a line of up to this length needs no scratch.
 const SHORT_LINE_LEN: usize = 1 << 12;
+
+/// Such a line takes the plan of a whole array, which is faster.
+fn is_one_long_line(axis: Axis) -> bool {
+    axis.lines() == 1 && axis.line_len() > SHORT_LINE_LEN
+}
 
 /// A plan that takes any built-in operator. It writes `output`.
 trait Job {
@@ -72,7 +76,7 @@ impl Job for ScanAlong {
         O: AxisOperator<T> + SegmentedOperator<T>,
     {
         let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
-        if axis.lines() == 1 && len > SHORT_LINE_LEN {
+        if is_one_long_line(axis) {
             return input.with_scratch(py, Scan::<T, O>::scratch_bytes(device, len)?, |scratch| {
                 Scan::new_in(scratch, operator, len)?.inclusive(input.items()?, output.items_mut()?)
             });
@@ -109,7 +113,7 @@ impl Job for ReduceAlong {
         O: AxisOperator<T> + SegmentedOperator<T>,
     {
         let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
-        if axis.lines() == 1 && len > SHORT_LINE_LEN {
+        if is_one_long_line(axis) {
             return input.with_scratch(
                 py,
                 Reduce::<T, O>::scratch_bytes(device, len)?,

@@ -14,6 +14,11 @@ ALL = FLOATS | INTEGERS | {"bool"}
 SUMS = {name: name if name in FLOATS else "uint64" if name in UNSIGNED else "int64" for name in ALL}
 
 
+def folded(op: str, name: str) -> str:
+    """The type of a sum, a minimum or a maximum of such items."""
+    return SUMS[name] if op == "sum" else name
+
+
 def name_of(dtype: Any) -> str:
     """The name of a type of NumPy, CuPy, JAX or PyTorch."""
     name = str(dtype).removeprefix("torch.")

@@ -79,8 +79,7 @@ def _reduce(
 ) -> Any:
     kind = kind_of(a) if where is True else lead_kind(a, where)
     x = kind.take(a) if where is True else operand(kind, a)
-    name = _dtypes.SUMS[x.dtype] if op == "sum" else x.dtype
-    name = name if dtype is None else _dtypes.name_of(dtype)
+    name = _dtypes.folded(op, x.dtype) if dtype is None else _dtypes.name_of(dtype)
     needs_initial = op != "sum" and initial is None
 
     if where is not True:

@@ -77,7 +77,7 @@ def segment_scan(
     `segment_reduce` gives for an empty one. The rest is as for `segment_sort`.
     """
     kind, x, segments = _take(a, offsets, check)
-    scanned = _native.segment_scan(x, op, _result_type(op, x), segments, bool(exclusive))
+    scanned = _native.segment_scan(x, op, _dtypes.folded(op, x.dtype), segments, bool(exclusive))
     return kind.give(_as_bools(scanned))
 
 
@@ -95,7 +95,9 @@ def segment_reduce(
     `segment_sort`.
     """
     kind, x, segments = _take(a, offsets, check)
-    return kind.give(_as_bools(_native.segment_reduce(x, op, _result_type(op, x), segments)))
+    return kind.give(
+        _as_bools(_native.segment_reduce(x, op, _dtypes.folded(op, x.dtype), segments))
+    )
 
 
 def _take(a: Any, offsets: Any, check: bool) -> tuple[Kind, Array, tuple[Array, bool]]:
@@ -115,10 +117,6 @@ def _take(a: Any, offsets: Any, check: bool) -> tuple[Kind, Array, tuple[Array, 
     if (falling := np.flatnonzero(values[1:] < values[:-1])).size:
         raise ValueError(f"offset {falling[0] + 1} is less than the one before it")
     return kind, x, (ends, False)
-
-
-def _result_type(op: str, x: Array) -> str:
-    return _dtypes.SUMS[x.dtype] if op == "sum" else x.dtype
 
 
 def _as_bools(x: Array) -> Array:

@@ -35,7 +35,7 @@ pub struct Sorted {
     pub indices: Indices,
     /// See [`Params::k`].
     pub k: usize,
-    pub order: Order,
+    pub order: Ranking,
 }
 
 impl<K: Element> Ties<K> {
@@ -77,7 +77,7 @@ impl<K: Element> Ties<K> {
         if !self.are_mended() || lines.len == 0 || lines.are_even() && lines.count == 0 {
             return Ok(());
         }
-        let (tiling, recoding) = (Tiling::of(&lines), self.ranking(order).recoding::<K>());
+        let (tiling, recoding) = (Tiling::of(&lines), order.recoding::<K>());
         let records = workspace.get(self.records).pointer();
         let params = Params {
             lines,

@@ -113,7 +113,8 @@ impl Operands {
         if ties.are_mended() {
             self.check_apart(self.keys)?;
         }
-        let (lines, [input, output]) = (sort(workspace, ties.ranking(order))?, self.items);
+        let order = ties.ranking(order);
+        let (lines, [input, output]) = (sort(workspace, order)?, self.items);
         let indices = Indices { start: output.values, bytes: size_of::<V>() as u64 };
         let sorted =
             Sorted { lines, keys: input.keys, sorted_keys: output.keys, indices, k: 0, order };

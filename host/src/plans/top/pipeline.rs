@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::kernels::{Element, Index};
 use crate::memory::{Extent, Operand, Span};
 use crate::plans::lines::SegmentList;
-use crate::plans::order::{Order, Ranking};
+use crate::plans::order::Order;
 use crate::plans::segments::Capacity;
 use crate::plans::shape::Axis;
 use crate::plans::sort::Rows;
@@ -46,9 +46,10 @@ pub struct Pipeline<K> {
 
 impl<K: Element> Pipeline<K> {
     pub fn along<I: Index>(device: &Device, axis: Axis, k: usize) -> Result<(Self, Regions)> {
-        let (len, mut regions) = (axis.line_len(), Regions::new());
+        let len = axis.line_len();
         Error::check_limit("32-bit indices", len, I::MAX_LEN)?;
         check_k(k, len)?;
+        let mut regions;
         let route = if Small::<K>::takes(device, len, k) {
             regions = Regions::stateless();
             Route::Small(Small::new(device, &mut regions, Rows::Even(axis)))
@@ -58,6 +59,7 @@ impl<K: Element> Pipeline<K> {
             let bulk = Bulk::new(device, &mut regions, len, k)?.map(Box::new);
             Route::OneLine { by_threshold: route.into(), bulk }
         } else {
+            regions = Regions::new();
             Route::BySort(
                 BySort::new(device, &mut regions, Rows::Even(axis), size_of::<I>())?.into(),
             )
@@ -171,7 +173,7 @@ impl<K: Element> Pipeline<K> {
         if call.len == 0 || call.results == 0 {
             return Ok(());
         }
-        let Call { lines, keys, best, indices, k, order: Ranking { order, .. }, .. } = call;
+        let Call { lines, keys, best, indices, k, order, .. } = call;
         // SAFETY: the route and the ties were made for such calls.
         unsafe {
             match &self.route {
