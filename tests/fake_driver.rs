@@ -1,8 +1,9 @@
-//! A `libcuda.so.1` that runs nothing, and describes the calls on its streams and memory.
+//! A `libcuda.so.1` that runs no kernel, and describes the calls on its streams and memory.
 //! Environment variables set its version, its GPUs and its result codes. By default, allocations fail.
 //!
 //! Every function has the contract of the driver's function of that name.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::ffi::{CString, c_char};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,11 +11,62 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 const PRIMARY_CONTEXT: usize = 1;
 /// The one stream that is in another context.
 const FOREIGN_STREAM: usize = 13;
+const LAUNCH_FAILED: i32 = 719;
 const LOG: &[u8] = b"line 5; error: no\nfatal: aborted\n\0";
 
 static NEXT_STREAM: AtomicUsize = AtomicUsize::new(100);
 static NEXT_ADDRESS: AtomicUsize = AtomicUsize::new(1 << 32);
 static CALLS: Mutex<String> = Mutex::new(String::new());
+static NEXT_EVENT: AtomicUsize = AtomicUsize::new(1);
+static MEMORY: Mutex<Memory> =
+    Mutex::new(Memory { blocks: BTreeMap::new(), queued: VecDeque::new(), copies: 0 });
+
+/// Copies run as late as they may, so that a missing wait shows.
+struct Memory {
+    /// By the high half of their addresses.
+    blocks: BTreeMap<usize, Vec<u8>>,
+    /// Each with its stream.
+    queued: VecDeque<(usize, Work)>,
+    copies: i32,
+}
+
+enum Work {
+    Copy { host: usize, device: usize, len: usize, is_upload: bool },
+    Mark { event: usize },
+}
+
+fn queue(stream: usize, work: Work) -> i32 {
+    let mut memory = MEMORY.lock().unwrap();
+    if let Work::Copy { .. } = work {
+        memory.copies += 1;
+        if memory.copies == setting("FAKE_FAILING_COPY", "0")[0] {
+            return LAUNCH_FAILED;
+        }
+    }
+    memory.queued.push_back((stream, work));
+    0
+}
+
+/// Runs the last work that `is_awaited`, and all before it on its stream.
+fn wait(is_awaited: impl Fn(usize, &Work) -> bool) {
+    let Memory { blocks, queued, .. } = &mut *MEMORY.lock().unwrap();
+    let Some(last) = queued.iter().rposition(|(stream, work)| is_awaited(*stream, work)) else {
+        return;
+    };
+    let (awaited, later) = (queued[last].0, queued.split_off(last + 1));
+    queued.retain(|(stream, work)| {
+        if let (true, &Work::Copy { host, device, len, is_upload }) = (*stream == awaited, work) {
+            let (block, start) = (blocks.entry(device >> 32).or_default(), device as u32 as usize);
+            block.resize(block.len().max(start + len), 0);
+            let (host, device) = (host as *mut u8, block[start..].as_mut_ptr());
+            let (from, to) = if is_upload { (host, device) } else { (device, host) };
+            // SAFETY: the copy's caller vouches for the host's side until it has been waited for.
+            unsafe { to.copy_from(from, len) };
+        }
+        *stream != awaited
+    });
+    queued.extend(later);
+}
 
 macro_rules! record {
     ($call:literal) => {
@@ -76,10 +128,18 @@ driver! {
     cuStreamGetCtx(stream: usize, context: &mut usize) {
         *context = PRIMARY_CONTEXT + usize::from(stream == FOREIGN_STREAM)
     } => 0;
-    cuStreamSynchronize(stream: usize) { record!("wait for {stream}") } => 0;
+    cuStreamSynchronize(stream: usize) {
+        record!("wait for {stream}");
+        wait(|own, _| own == stream);
+    } => 0;
     cuStreamDestroy_v2(stream: usize) { record!("destroy {stream}") } => 0;
-    cuEventCreate() {} => 0;
-    cuEventRecord(_event: usize, stream: usize) { record!("mark {stream}") } => 0;
+    cuEventCreate(event: &mut usize) { *event = NEXT_EVENT.fetch_add(1, Relaxed) } => 0;
+    cuEventRecord(event: usize, stream: usize) {
+        record!("mark {stream}")
+    } => queue(stream, Work::Mark { event });
+    cuEventSynchronize(awaited: usize) {
+        wait(|_, work| matches!(work, Work::Mark { event } if *event == awaited))
+    } => 0;
     cuStreamWaitEvent(stream: usize) { record!("hold {stream} for the mark") } => 0;
     cuEventDestroy_v2() {} => 0;
     cuModuleLoadDataEx(
@@ -107,5 +167,14 @@ driver! {
     cuMemAllocAsync(address: &mut usize) {} => cuMemAlloc_v2(address);
     cuMemFree_v2() { record!("free") } => 0;
     cuMemFreeAsync(_address: u64, stream: usize) { record!("free on {stream}") } => 0;
+    cuMemAllocHost_v2(start: &mut *mut u8, len: usize) {
+        *start = vec![0; len].leak().as_mut_ptr();
+        record!("pin");
+    } => setting("FAKE_PIN", "0")[0];
+    cuMemFreeHost() { record!("unpin") } => 0;
+    cuMemcpyHtoDAsync_v2(device: usize, host: usize, len: usize, stream: usize) {
+    } => queue(stream, Work::Copy { host, device, len, is_upload: true });
+    cuMemcpyDtoHAsync_v2(host: usize, device: usize, len: usize, stream: usize) {
+    } => queue(stream, Work::Copy { host, device, len, is_upload: false });
     cuMemGetInfo_v2(free: &mut usize, total: &mut usize) { (*free, *total) = (10, 1 << 30) } => 0;
 }

@@ -70,6 +70,17 @@ pub enum Error {
         free: usize,
     },
 
+    /// A call on host slices needs more GPU memory than [its cap](crate::set_memory_cap), even if it
+    /// goes in pieces.
+    #[error("the cap on GPU memory is {cap} bytes, and this call needs at least {needed}")]
+    #[non_exhaustive]
+    OverMemoryCap {
+        /// Bytes asked for before the call gave up.
+        needed: usize,
+        /// The cap.
+        cap: usize,
+    },
+
     /// The host has no room for a result.
     #[error("out of host memory: {needed} bytes needed")]
     #[non_exhaustive]
@@ -366,6 +377,17 @@ impl Error {
     /// [`Device::auto`]: crate::Device::auto
     pub fn is_lack_of_gpu(&self) -> bool {
         matches!(self, Self::NoGpu { .. } | Self::DriverTooOld { .. } | Self::GpuTooOld { .. })
+    }
+
+    /// Whether a smaller job might succeed. Loading or launching a kernel takes memory too.
+    pub(crate) fn is_lack_of_gpu_memory(&self) -> bool {
+        const CUDA_ERROR_OUT_OF_MEMORY: i32 = 2;
+        matches!(
+            self,
+            Self::OutOfMemory { .. }
+                | Self::OverMemoryCap { .. }
+                | Self::Driver { code: CUDA_ERROR_OUT_OF_MEMORY, .. }
+        )
     }
 
     /// Fails unless `argument` has the `expected` length.

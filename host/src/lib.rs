@@ -1,6 +1,6 @@
 //! Scan, reduce, sort and top-k for NVIDIA GPUs, in Rust down to the kernels.
 //!
-//! One call does the job on a host slice. With no GPU, the same kernels run on the [`emulator`].
+//! One call does the job on a host slice, in pieces if that outgrows the GPU. With no GPU, the same kernels run on the [`emulator`].
 //!
 //! ```
 //! use warpwise::{Max, Order, Sum};
@@ -64,6 +64,7 @@ pub use plans::histogram::{Histogram, histogram};
 pub use plans::kth::{Kth, kth, quantiles};
 pub use plans::map::{CustomMap, FilterMap, MapReduce, MapScan, MapSlices};
 pub use plans::merge::{Merge, merge, merge_pairs};
+pub use plans::offload::{release_memory, set_memory_cap};
 pub use plans::order::{FloatOrder, Order};
 pub use plans::permute::{Gather, Scatter, gather, scatter};
 pub use plans::positions::{FlagIndices, flag_indices};
@@ -90,11 +91,14 @@ pub use warpwise_emulator as emulator;
 #[doc(inline)]
 pub use warpwise_emulator::Launch;
 
-/// What the Python package of the same version needs. Any release may change it.
+/// What the command and the Python package of the same version need. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::backend::cuda::AFTER_FORK;
     pub use crate::memory::no_scratch;
     pub use crate::plans::arrays::{Query, Rule, View, blend};
     pub use crate::plans::convert::write;
+    pub use crate::plans::offload::Offload;
+    pub use crate::plans::order::Ranking;
+    pub use crate::plans::scan::Kind as ScanKind;
 }

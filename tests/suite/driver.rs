@@ -23,7 +23,7 @@ fn each_obstacle_is_named() {
         (("FAKE_INIT", "100"), "no NVIDIA GPU is available: fake failure (CUDA error 100)"),
         (("FAKE_GPUS", ""), "no NVIDIA GPU is available: the driver offers none"),
         (("FAKE_GPUS", "70"), "Fake has compute capability 7.0, and warpwise needs 7.5 or newer"),
-        (("FAKE_ALLOC", "2"), "out of GPU memory: 24 bytes needed, 10 free"),
+        (("FAKE_ALLOC", "2"), "out of GPU memory: 39039 bytes needed, 10 free"),
         // `cust` knows no such code.
         (("FAKE_ALLOC", "46"), "could not allocate GPU memory: fake failure (CUDA error 46)"),
     ];

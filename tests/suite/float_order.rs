@@ -14,7 +14,7 @@ use crate::support::{assert_front, axis, narrowed, poison, poisoned, random, upl
 
 type Ranking = (Order, FloatOrder);
 
-const RANKINGS: [Ranking; 3] = [
+pub const RANKINGS: [Ranking; 3] = [
     (Order::Ascending, FloatOrder::Values),
     (Order::Descending, FloatOrder::Values),
     (Order::Descending, FloatOrder::NansLast),
@@ -29,14 +29,14 @@ fn compare<T: Item>(a: T, b: T, ranking: Ranking) -> Ordering {
     }
 }
 
-fn argsort<T: Item>(keys: &[T], ranking: Ranking) -> Vec<usize> {
+pub fn argsort<T: Item>(keys: &[T], ranking: Ranking) -> Vec<usize> {
     let mut indices: Vec<usize> = (0..keys.len()).collect();
     indices.sort_by(|&a, &b| compare(keys[a], keys[b], ranking));
     indices
 }
 
 /// Zeros of both signs and NaNs of many kinds are each one item in `rarity`.
-fn keys<T: Item>(len: usize, rarity: u32) -> Vec<T> {
+pub fn keys<T: Item>(len: usize, rarity: u32) -> Vec<T> {
     let specials = random(1 << 14, |rng| T::any(rng, true));
     let pool = |is_wanted: fn(&T) -> bool| specials.iter().copied().filter(is_wanted).collect();
     let pools: [Vec<T>; 2] = [pool(|key| *key == T::zeroed()), pool(|key| key.is_nan())];

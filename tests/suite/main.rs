@@ -36,11 +36,14 @@ mod kth;
 mod language;
 mod launches;
 mod line_sorts;
+#[cfg(target_os = "linux")]
+mod link;
 mod maps;
 mod merge;
 mod module;
 mod narrow;
 mod permute;
+mod pieces;
 mod ptx;
 mod reduce;
 mod reference;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use warpwise_emulator::{self as emulator, Emulator, Launch, limits};
 
+use super::transfer::{Timing, Transfer, placed};
 use super::{Backend, Code, DeviceInfo, Function, Queue, QueueKind};
 use crate::error::{Error, Result};
 
@@ -92,13 +93,20 @@ impl Queue for Arc<Emulated> {
         self.state().emulator.free(address).expect("the address came from `allocate`");
     }
 
-    unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()> {
-        self.state().emulator.bytes_mut(target, source.len())?.copy_from_slice(source);
-        Ok(())
-    }
-
-    unsafe fn download(&self, source: u64, target: &mut [u8]) -> Result<()> {
-        target.copy_from_slice(self.state().emulator.bytes(source, target.len())?);
+    unsafe fn transfer(&self, transfers: &mut [Transfer<'_>], _: Timing) -> Result<()> {
+        let emulator = &mut self.state().emulator;
+        for transfer in transfers {
+            match transfer {
+                Transfer::Upload { sources, target } => {
+                    for (source, target) in placed(sources, *target) {
+                        emulator.bytes_mut(target, source.len())?.copy_from_slice(source);
+                    }
+                }
+                Transfer::Download { source, target } => {
+                    target.copy_from_slice(emulator.bytes(*source, target.len())?);
+                }
+            }
+        }
         Ok(())
     }
 

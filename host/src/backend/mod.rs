@@ -2,6 +2,8 @@
 
 pub mod cuda;
 pub mod emulated;
+pub mod metered;
+mod transfer;
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -10,6 +12,7 @@ use std::time::Duration;
 use warpwise_emulator::Launch;
 
 use crate::error::Result;
+pub use transfer::{Timing, Transfer};
 
 /// The target of the shipped PTX.
 const OLDEST_GPU: (u32, u32) = (7, 5);
@@ -56,6 +59,9 @@ pub trait Backend: Send + Sync {
     /// # Safety
     /// A [`QueueKind::Borrowed`] stream outlives the queue.
     unsafe fn open_queue(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Queue>>;
+
+    /// Gives up what it keeps for transfers.
+    fn release(&self) {}
 }
 
 /// How a queue gets on with the rest of the process.
@@ -81,17 +87,11 @@ pub trait Queue: Send + Sync {
     /// `address` came from a queue of this device, and only that work still uses it.
     unsafe fn free(&self, address: u64);
 
-    /// Returns when `source` has been read.
+    /// Returns when the transfers have run.
     ///
     /// # Safety
-    /// As many bytes at `target` may be written.
-    unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()>;
-
-    /// Returns when `target` has been filled.
-    ///
-    /// # Safety
-    /// As many bytes at `source` may be read.
-    unsafe fn download(&self, source: u64, target: &mut [u8]) -> Result<()>;
+    /// The device's side of each may be read or written at that time.
+    unsafe fn transfer(&self, transfers: &mut [Transfer<'_>], timing: Timing) -> Result<()>;
 
     /// # Safety
     /// The two ranges are apart, and stay valid until the copy has run.

@@ -73,8 +73,13 @@ impl Stream {
     unsafe fn open(device: &Device, kind: QueueKind) -> Result<Self> {
         // SAFETY: the contract is the same.
         let queue = unsafe { Arc::clone(device.backend()).open_queue(kind) }?;
+        Ok(Self::of(device, queue.into()))
+    }
+
+    /// The queue is of that device.
+    pub(crate) fn of(device: &Device, queue: Arc<dyn Queue>) -> Self {
         let handle = queue.as_raw().map(<*mut c_void>::addr);
-        Ok(Self { queue: queue.into(), handle, device: device.clone() })
+        Self { queue, handle, device: device.clone() }
     }
 
     /// The device that does the work.

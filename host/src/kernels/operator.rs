@@ -23,6 +23,10 @@ pub trait Operator<T>: Sealed {
     /// The result of a reduction: `Output`, or an `Option` of it where no input has no result.
     type Reduced;
 
+    /// The half float, if any, whose results are combined in `f32`, and rounded to it.
+    #[doc(hidden)]
+    const __ROUNDS_TO: Half = Half::NO_FLOAT;
+
     #[doc(hidden)]
     type __Monoid: Monoid;
     #[doc(hidden)]
@@ -68,7 +72,7 @@ macro_rules! builtin {
 }
 
 /// Not exported, which seals [`Operator`].
-pub trait Sealed: Send + Sync + Unpin {}
+pub trait Sealed: Copy + Send + Sync + Unpin {}
 
 /// How to run an operator as the monoid `M` with the conversion `C`. Its results have type `U`.
 pub struct Recipe<M, C, U> {
@@ -110,6 +114,11 @@ impl<T: Element> Operator<T> for Sum {
     type Reduced = T;
     type __Monoid = T::__Sum;
     type __Conversion = T::__ToSum;
+    const __ROUNDS_TO: Half = if size_of::<T>() == size_of::<f16>() {
+        T::DESCRIPTION.format.float
+    } else {
+        Half::NO_FLOAT
+    };
 
     fn recipe(&self) -> Recipe<T::__Sum, T::__ToSum, T> {
         Recipe::shipped(T::DESCRIPTION.to_sum, T::DESCRIPTION.sum_identity, T::zeroed())

@@ -5,6 +5,8 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
+use super::batch::Batch;
+use super::host::zeroed_vec;
 use super::operand::Operand;
 use super::span::Span;
 use crate::device::{Argument, Passed, Stream};
@@ -76,14 +78,9 @@ impl<'a, T: Pod> Slice<'a, T> {
     /// # Errors
     /// [`Error::LengthMismatch`], or [`Error::Driver`] if queued work failed.
     pub fn copy_to_host(&self, target: &mut [T]) -> Result<()> {
-        Error::check_len("the target", self.len(), target.len())?;
-        if self.span.bytes() == 0 {
-            return self.span.stream.synchronize();
-        }
-        // SAFETY: a span is in bounds for its stream, and the lengths agree.
-        unsafe {
-            self.span.stream.queue().download(self.address(), bytemuck::cast_slice_mut(target))
-        }
+        let mut batch = Batch::new(self.span.stream);
+        batch.download(self.span, target)?;
+        batch.run()
     }
 
     /// Waits for the stream, and copies the items to the host.
@@ -91,8 +88,7 @@ impl<'a, T: Pod> Slice<'a, T> {
     /// # Errors
     /// [`Error::OutOfHostMemory`], or [`Error::Driver`] if queued work failed.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut items = bytemuck::allocation::try_zeroed_vec(self.len())
-            .map_err(|()| Error::OutOfHostMemory { needed: self.span.bytes() })?;
+        let mut items = zeroed_vec(self.len())?;
         self.copy_to_host(&mut items)?;
         Ok(items)
     }
@@ -163,12 +159,9 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     /// # Errors
     /// [`Error::LengthMismatch`], or [`Error::Driver`] if queued work failed.
     pub fn copy_from_host(&mut self, source: &[T]) -> Result<()> {
-        Error::check_len("the source", self.len(), source.len())?;
-        if self.span.bytes() == 0 {
-            return self.span.stream.synchronize();
-        }
-        // SAFETY: a span is in bounds for its stream, and the lengths agree.
-        unsafe { self.span.stream.queue().upload(bytemuck::cast_slice(source), self.address()) }
+        let mut batch = Batch::new(self.span.stream);
+        batch.upload([source], self.span)?;
+        batch.run()
     }
 
     /// Queues a copy of `source` over the items.

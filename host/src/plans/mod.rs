@@ -1,13 +1,14 @@
 //! A folder for each primitive, with its plans and its calls on host slices. Each module uses only
 //! those before it.
 
-mod one_call;
+pub mod offload;
 pub mod order;
 pub mod shape;
 pub mod workspace;
 
 mod chained;
 mod methods;
+mod one_call;
 mod ties;
 
 pub mod convert;
@@ -17,7 +18,6 @@ pub mod histogram;
 pub mod kth;
 pub mod merge;
 pub mod permute;
-pub mod positions;
 pub mod reduce;
 pub mod scan;
 pub mod search;
@@ -27,6 +27,7 @@ pub mod sort_by;
 
 mod lines;
 pub mod map;
+pub mod positions;
 
 pub mod sort;
 

@@ -1,30 +1,16 @@
 //! What the calls on host slices share. Each copies to the default device, runs there, and copies
 //! back.
 
-use std::sync::OnceLock;
-
 use bytemuck::Pod;
 
-use crate::device::{Device, Stream};
+use super::offload::shared;
+use crate::device::Stream;
 use crate::error::Result;
 use crate::memory::{Buffer, Slice};
 
-/// Does `work` on a new stream, which holds up no other work of the process.
+/// For a call whose data has to fit the device.
 pub fn on_default_device<R>(work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
-    // It stays open, since opening one is slow.
-    static DEFAULT: OnceLock<Device> = OnceLock::new();
-    let device = match DEFAULT.get() {
-        Some(device) => device,
-        None => {
-            let opened = Device::auto()?;
-            DEFAULT.get_or_init(|| opened)
-        }
-    };
-    let stream = device.non_blocking_stream()?;
-    let outcome = work(&stream);
-    // Only a wait makes the pool give up the memory that the work has freed.
-    let waited = stream.synchronize();
-    outcome.and_then(|result| waited.map(|()| result))
+    shared()?.whole(work)
 }
 
 pub fn outputs<A: Pod, B: Pod>(stream: &Stream, len: usize) -> Result<(Buffer<A>, Buffer<B>)> {
@@ -45,10 +31,14 @@ pub fn mapped<T: Pod, U: Pod>(
 }
 
 pub fn to_usize(indices: Vec<u64>) -> Vec<usize> {
-    indices.into_iter().map(|index| index as usize).collect()
+    bytemuck::try_cast_vec(indices)
+        .unwrap_or_else(|(_, wider)| wider.into_iter().map(|index| index as usize).collect())
 }
 
 pub fn upload_indices(stream: &Stream, indices: &[usize]) -> Result<Buffer<u64>> {
+    if usize::BITS == u64::BITS {
+        return Buffer::from_slice(stream, bytemuck::cast_slice(indices));
+    }
     Buffer::from_slice(stream, &indices.iter().map(|&index| index as u64).collect::<Vec<_>>())
 }
 

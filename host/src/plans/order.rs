@@ -47,7 +47,9 @@ pub enum FloatOrder {
 /// All that decides the order of a call.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranking {
+    /// The direction.
     pub order: Order,
+    /// Which floats are equal.
     pub floats: FloatOrder,
 }
 
@@ -59,11 +61,11 @@ impl From<Order> for Ranking {
 
 impl Ranking {
     /// Turns items into keys that ascend in this order.
-    pub fn recoding<T: Element>(self) -> Recoding {
+    pub(crate) fn recoding<T: Element>(self) -> Recoding {
         self.applied_to(T::DESCRIPTION.ascending)
     }
 
-    pub fn applied_to(self, ascending: Recoding) -> Recoding {
+    pub(crate) fn applied_to(self, ascending: Recoding) -> Recoding {
         match (self.order, self.floats) {
             (Order::Ascending, _) => ascending,
             (Order::Descending, FloatOrder::NansLast) => ascending.reversed_numbers(),

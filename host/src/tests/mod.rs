@@ -1,6 +1,7 @@
 //! Tests that reach inside a plan or a device. The others are in the workspace's `tests`.
 
 mod epoch;
+mod failures;
 mod misleading;
 mod mutation;
 mod stress;

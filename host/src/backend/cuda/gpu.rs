@@ -8,6 +8,7 @@ use cust::sys;
 
 use super::context::PrimaryContext;
 use super::discover::has_memory_pools;
+use super::link::Link;
 use super::module::Module;
 use super::queue::{GpuQueue, Owner};
 use crate::backend::{Backend, Code, DeviceInfo, Function, OLDEST_GPU, Queue, QueueKind};
@@ -18,6 +19,7 @@ pub struct Gpu {
     has_memory_pools: bool,
     /// By the address and length of their text.
     modules: Mutex<HashMap<(usize, usize), Module>>,
+    link: Arc<Link>,
     context: Arc<PrimaryContext>,
 }
 
@@ -29,7 +31,8 @@ impl Gpu {
         }
         let context = Arc::new(PrimaryContext::retain(info.index)?);
         let has_memory_pools = has_memory_pools(info.index);
-        Ok(Self { info, has_memory_pools, modules: Mutex::default(), context })
+        let link = Arc::new(Link::new(Arc::clone(&context)));
+        Ok(Self { info, has_memory_pools, modules: Mutex::default(), link, context })
     }
 }
 
@@ -55,11 +58,16 @@ impl Backend for Gpu {
     unsafe fn open_queue(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Queue>> {
         let owner = Owner {
             context: Arc::clone(&self.context),
+            link: Arc::clone(&self.link),
             memory_bytes: self.info.memory_bytes,
             has_memory_pools: self.has_memory_pools,
         };
         // SAFETY: the contract is the same.
         Ok(Box::new(unsafe { GpuQueue::open(owner, kind) }?))
+    }
+
+    fn release(&self) {
+        self.link.release();
     }
 }
 

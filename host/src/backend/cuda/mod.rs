@@ -3,8 +3,12 @@
 mod driver;
 
 mod context;
+mod crew;
 mod discover;
+mod handles;
 mod module;
+
+mod link;
 
 mod queue;
 

@@ -12,12 +12,19 @@ use warpwise_emulator::Launch;
 
 use super::context::PrimaryContext;
 use super::driver::{self, Doing};
+use super::handles::{Event, create_stream};
+use super::link::{DOWNLOADING, Link, UPLOADING};
+use crate::backend::transfer::{Timing, Transfer, placed};
 use crate::backend::{Function, Queue, QueueKind};
 use crate::error::{Error, Result};
+
+/// Up to this, the driver copies ordinary memory as fast as the [`Link`] does.
+const MAX_DIRECT_BYTES: usize = 32 << 10;
 
 /// What a queue knows of its GPU.
 pub struct Owner {
     pub context: Arc<PrimaryContext>,
+    pub link: Arc<Link>,
     pub memory_bytes: usize,
     pub has_memory_pools: bool,
 }
@@ -64,15 +71,30 @@ impl GpuQueue {
         let _caller = self.gpu.context.enter()?;
         call(self.stream).doing(operation)
     }
-}
 
-fn create_stream(flags: CUstream_flags) -> Result<sys::CUstream> {
-    const DEFAULT_PRIORITY: i32 = 0;
-    let mut stream = ptr::null_mut();
-    // SAFETY: writes one handle.
-    unsafe { sys::cuStreamCreateWithPriority(&mut stream, flags as u32, DEFAULT_PRIORITY) }
-        .doing("create a stream")?;
-    Ok(stream)
+    /// # Safety
+    /// Both sides may be used until the stream has been waited for.
+    unsafe fn queue_transfer(&self, transfer: &mut Transfer<'_>) -> Result<()> {
+        match transfer {
+            Transfer::Upload { sources, target } => {
+                placed(sources, *target).try_for_each(|(source, target)| {
+                    // SAFETY: the caller vouches for both sides.
+                    self.call(UPLOADING, |stream| unsafe {
+                        sys::cuMemcpyHtoDAsync_v2(
+                            target,
+                            source.as_ptr().cast(),
+                            source.len(),
+                            stream,
+                        )
+                    })
+                })
+            }
+            // SAFETY: as above.
+            Transfer::Download { source, target } => self.call(DOWNLOADING, |stream| unsafe {
+                sys::cuMemcpyDtoHAsync_v2(target.as_mut_ptr().cast(), *source, target.len(), stream)
+            }),
+        }
+    }
 }
 
 impl Drop for GpuQueue {
@@ -122,20 +144,19 @@ impl Queue for GpuQueue {
         }
     }
 
-    unsafe fn upload(&self, source: &[u8], target: u64) -> Result<()> {
-        // SAFETY: the caller vouches for `target`, and `source` is borrowed until the copy has run.
-        self.call("copy to the GPU", |stream| unsafe {
-            sys::cuMemcpyHtoDAsync_v2(target, source.as_ptr().cast(), source.len(), stream)
-        })?;
-        self.synchronize()
-    }
-
-    unsafe fn download(&self, source: u64, target: &mut [u8]) -> Result<()> {
-        // SAFETY: the caller vouches for `source`, and `target` is borrowed until the copy has run.
-        self.call("copy from the GPU", |stream| unsafe {
-            sys::cuMemcpyDtoHAsync_v2(target.as_mut_ptr().cast(), source, target.len(), stream)
-        })?;
-        self.synchronize()
+    unsafe fn transfer(&self, transfers: &mut [Transfer<'_>], timing: Timing) -> Result<()> {
+        let _caller = self.gpu.context.enter()?;
+        let bytes = transfers.iter().map(Transfer::bytes).sum();
+        if bytes <= MAX_DIRECT_BYTES {
+            // SAFETY: the caller vouches for the device's side, and the wait comes even after an error.
+            let queued = transfers.iter_mut().try_for_each(|it| unsafe { self.queue_transfer(it) });
+            return queued.and(self.synchronize());
+        }
+        if timing == Timing::InOrder {
+            self.synchronize()?;
+        }
+        // SAFETY: the context is current, and the caller vouches for the transfers.
+        unsafe { self.gpu.link.carry(transfers, bytes) }
     }
 
     unsafe fn copy(&self, source: u64, target: u64, bytes: usize) -> Result<()> {
@@ -216,22 +237,3 @@ impl Queue for GpuQueue {
 }
 
 const TIMING: &str = "time the queued work";
-
-/// `cust`'s events can be recorded only on streams that it owns.
-struct Event(sys::CUevent);
-
-impl Event {
-    fn new(flags: CUevent_flags, operation: &str) -> Result<Self> {
-        let mut event = ptr::null_mut();
-        // SAFETY: writes one handle.
-        unsafe { sys::cuEventCreate(&mut event, flags as u32) }.doing(operation)?;
-        Ok(Self(event))
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: the event is ours.
-        unsafe { sys::cuEventDestroy_v2(self.0) };
-    }
-}

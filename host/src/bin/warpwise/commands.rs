@@ -3,14 +3,17 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, ensure};
+use bytemuck::Zeroable;
+use warpwise::__private::{Offload, ScanKind};
 use warpwise::{
     Axis, AxisArgsort, AxisOperator, AxisReduce, AxisScan, AxisSort, AxisTopK, Buffer, Device, Max,
-    Min, Order, Reduce, Scan, Stream, Sum, WideningSum,
+    Min, Order, Scan, Stream, Sum, WideningSum,
 };
 
 use crate::files::{self, Dimensions};
 use crate::job::{AxisJob, Job, Op};
 use crate::message::tell;
+use crate::site::{self, Effort};
 use crate::values::{Array, Number, Values, with_items};
 use crate::wrapping::{self, Sums};
 
@@ -36,10 +39,27 @@ macro_rules! with_operator {
 /// A command's input, as lines along its axis. With no `--axis` it is one line.
 #[derive(Clone, Copy)]
 struct Lines<'a> {
-    stream: &'a Stream,
+    offload: &'a Offload,
     axis: Axis,
     /// The distance between the items of a line.
     inner: usize,
+}
+
+impl Lines<'_> {
+    /// Only then can the work go in pieces.
+    fn are_one(self) -> bool {
+        self.axis.lines() == 1
+    }
+
+    /// Has `work` leave its results on the device, so that the input can be freed before they come to the
+    /// host. It is `None` if the work has to go in pieces.
+    fn whole<R>(self, work: impl FnOnce(&Stream) -> warpwise::Result<R>) -> Result<Option<R>> {
+        Ok(if self.are_one() {
+            self.offload.if_it_fits(work)?
+        } else {
+            Some(work(self.offload.stream())?)
+        })
+    }
 }
 
 /// What becomes of the axis in the result.
@@ -51,7 +71,7 @@ enum Extent {
 }
 
 pub fn scan(job: &AxisJob, op: Op, exclusive: bool) -> Result<()> {
-    run_along(job, Extent::Same, |lines, values| {
+    run_along(job, (Effort::Scan, Extent::Same), |lines, values| {
         let shown = if exclusive { Sums::AllButLast } else { Sums::All };
         wrapping::warn(op, &values, [lines.axis.line_len(), lines.inner], shown);
         with_operator!(values, op, |items, operator| scan_items(lines, items, operator, exclusive))
@@ -61,7 +81,7 @@ pub fn scan(job: &AxisJob, op: Op, exclusive: bool) -> Result<()> {
 pub fn reduce(job: &AxisJob, op: Op) -> Result<()> {
     run_along(
         job,
-        if job.axis.is_some() { Extent::Dropped } else { Extent::Of(1) },
+        (Effort::Reduce, if job.axis.is_some() { Extent::Dropped } else { Extent::Of(1) }),
         |lines, values| {
             let (len, what) =
                 (lines.axis.line_len(), if job.axis.is_some() { "axis" } else { "input" });
@@ -77,7 +97,8 @@ pub fn reduce(job: &AxisJob, op: Op) -> Result<()> {
 
 pub fn sort(job: &AxisJob, descending: bool, indices: bool) -> Result<()> {
     let order = if descending { Order::Descending } else { Order::Ascending };
-    run_along(job, Extent::Same, |lines, values| match indices {
+    let effort = if indices { Effort::Argsort } else { Effort::Sort };
+    run_along(job, (effort, Extent::Same), |lines, values| match indices {
         true => with_items!(values, |items| argsort_items(lines, items, order)),
         false => with_items!(values, |items| sort_items(lines, items, order)),
     })
@@ -85,7 +106,7 @@ pub fn sort(job: &AxisJob, descending: bool, indices: bool) -> Result<()> {
 
 pub fn top(job: &AxisJob, k: usize, smallest: bool, indices: bool) -> Result<()> {
     let order = if smallest { Order::Ascending } else { Order::Descending };
-    run_along(job, Extent::Of(k), |lines, values| {
+    run_along(job, (Effort::Top, Extent::Of(k)), |lines, values| {
         with_items!(values, |items| top_items(lines, items, (k, order), indices))
     })
 }
@@ -113,21 +134,25 @@ pub fn devices() -> Result<()> {
 }
 
 /// Reads the input, computes, and writes the result.
-pub fn run(job: &Job, compute: impl FnOnce(&Stream, Values) -> Result<Values>) -> Result<()> {
-    let (stream, values) = load(job)?;
-    let results = compute(&stream, values)?;
-    finish(job, stream, results.into())
+pub fn run(
+    job: &Job,
+    effort: Effort,
+    compute: impl FnOnce(&Offload, Values) -> Result<Values>,
+) -> Result<()> {
+    let (offload, values) = load(job, effort)?;
+    let results = compute(&offload, values)?;
+    finish(job, offload, results.into())
 }
 
-pub fn load(job: &Job) -> Result<(Stream, Values)> {
+pub fn load(job: &Job, effort: Effort) -> Result<(Offload, Values)> {
     let (device, values) = job.device.open_during(|| files::read(&job.source))?;
-    Ok((device.stream()?, values))
+    Ok((site::open(device, job, &values, effort)?, values))
 }
 
 /// [`run`], for a command that takes `--axis`.
 fn run_along(
     AxisJob { axis: number, job }: &AxisJob,
-    extent: Extent,
+    (effort, extent): (Effort, Extent),
     compute: impl FnOnce(Lines<'_>, Values) -> Result<Values>,
 ) -> Result<()> {
     let dimensions = if number.is_some() { Dimensions::Any } else { Dimensions::OneWithoutAxis };
@@ -136,10 +161,10 @@ fn run_along(
         let axis = Axis::new(&array.shape, number.unwrap_or(0)).context("bad --axis")?;
         Ok((array, axis))
     })?;
-    let (stream, index) =
-        (device.stream()?, number.unwrap_or(0).rem_euclid(shape.len() as isize) as usize);
+    let offload = site::open(device, job, &values, effort)?;
+    let index = number.unwrap_or(0).rem_euclid(shape.len() as isize) as usize;
     let values = compute(
-        Lines { stream: &stream, axis, inner: shape[index + 1..].iter().product() },
+        Lines { offload: &offload, axis, inner: shape[index + 1..].iter().product() },
         values,
     )?;
     match extent {
@@ -147,21 +172,21 @@ fn run_along(
         Extent::Of(len) => shape[index] = len,
         Extent::Dropped => _ = shape.remove(index),
     }
-    finish(job, stream, Array { values, shape })
+    finish(job, offload, Array { values, shape })
 }
 
-fn finish(job: &Job, stream: Stream, results: Array) -> Result<()> {
+fn finish(job: &Job, offload: Offload, results: Array) -> Result<()> {
     // Closing a GPU takes 70 ms.
     rayon::join(
         || files::write_array(job.output.as_deref(), &results.values, &results.shape),
-        || drop(stream),
+        || drop(offload),
     )
     .0
 }
 
 // A whole array has plans of its own, whose float sums are grouped differently.
 fn scan_items<T: Number, O>(
-    Lines { stream, axis, .. }: Lines<'_>,
+    lines: Lines<'_>,
     items: Vec<T>,
     operator: O,
     exclusive: bool,
@@ -169,66 +194,80 @@ fn scan_items<T: Number, O>(
 where
     O: AxisOperator<T, Output: Number>,
 {
-    let input = upload(stream, items)?;
-    let mut output = Buffer::zeroed(stream, input.len())?;
-    match (axis.lines(), exclusive) {
-        (1, true) => Scan::new(stream, operator, input.len())?.exclusive(&input, &mut output),
-        (1, false) => Scan::new(stream, operator, input.len())?.inclusive(&input, &mut output),
-        (_, true) => AxisScan::new(stream, operator, axis)?.exclusive(&input, &mut output),
-        (_, false) => AxisScan::new(stream, operator, axis)?.inclusive(&input, &mut output),
-    }?;
+    let whole = lines.whole(|stream| {
+        let (len, axis) = (items.len(), lines.axis);
+        let mut output = Buffer::zeroed(stream, len)?;
+        let input = Buffer::from_slice(stream, &items)?;
+        match (lines.are_one(), exclusive) {
+            (true, true) => Scan::new(stream, operator, len)?.exclusive(&input, &mut output),
+            (true, false) => Scan::new(stream, operator, len)?.inclusive(&input, &mut output),
+            (false, true) => AxisScan::new(stream, operator, axis)?.exclusive(&input, &mut output),
+            (false, false) => AxisScan::new(stream, operator, axis)?.inclusive(&input, &mut output),
+        }?;
+        Ok(output)
+    })?;
+    let Some(output) = whole else {
+        let kind = if exclusive { ScanKind::Exclusive } else { ScanKind::Inclusive };
+        return Ok(Number::wrap(lines.offload.scan(&items, operator, kind)?));
+    };
+    drop(items);
     Ok(Number::wrap(output.to_vec()?))
 }
 
-fn reduce_items<T: Number, O>(
-    Lines { stream, axis, .. }: Lines<'_>,
-    items: Vec<T>,
-    operator: O,
-) -> Result<Values>
+fn reduce_items<T: Number, O>(lines: Lines<'_>, items: Vec<T>, operator: O) -> Result<Values>
 where
     O: AxisOperator<T, Output: Number>,
 {
+    if lines.are_one() {
+        let total = lines.offload.reduce(&items, operator)?;
+        return Ok(Number::wrap(vec![total.unwrap_or_else(O::Output::zeroed)]));
+    }
+    let (stream, axis) = (lines.offload.stream(), lines.axis);
     let (input, mut output) = (upload(stream, items)?, Buffer::zeroed(stream, axis.lines())?);
-    match axis.lines() {
-        1 => Reduce::new(stream, operator, input.len())?.run_into(&input, &mut output),
-        _ => AxisReduce::new(stream, operator, axis)?.run(&input, &mut output),
-    }?;
+    AxisReduce::new(stream, operator, axis)?.run(&input, &mut output)?;
     Ok(Number::wrap(output.to_vec()?))
 }
 
-fn sort_items<T: Number>(
-    Lines { stream, axis, .. }: Lines<'_>,
-    mut items: Vec<T>,
-    order: Order,
-) -> Result<Values> {
-    let mut keys = Buffer::from_slice(stream, &items)?;
-    AxisSort::new(stream, axis)?.run_in_place(&mut keys, order)?;
-    keys.as_slice().copy_to_host(&mut items)?;
+fn sort_items<T: Number>(lines: Lines<'_>, mut items: Vec<T>, order: Order) -> Result<Values> {
+    if lines.are_one() {
+        lines.offload.sort(&mut items, order)?;
+    } else {
+        let stream = lines.offload.stream();
+        let mut keys = Buffer::from_slice(stream, &items)?;
+        AxisSort::new(stream, lines.axis)?.run_in_place(&mut keys, order)?;
+        keys.as_slice().copy_to_host(&mut items)?;
+    }
     Ok(T::wrap(items))
 }
 
-fn argsort_items<T: Number>(
-    Lines { stream, axis, .. }: Lines<'_>,
-    items: Vec<T>,
-    order: Order,
-) -> Result<Values> {
-    let keys = upload(stream, items)?;
-    let mut indices = Buffer::zeroed(stream, keys.len())?;
-    AxisArgsort::new(stream, axis)?.run(&keys, &mut indices, order)?;
-    signed(&indices)
+fn argsort_items<T: Number>(lines: Lines<'_>, items: Vec<T>, order: Order) -> Result<Values> {
+    let whole = lines.whole(|stream| {
+        let (mut plan, mut indices) =
+            (AxisArgsort::new(stream, lines.axis)?, Buffer::zeroed(stream, items.len())?);
+        plan.run(&Buffer::from_slice(stream, &items)?, &mut indices, order)?;
+        Ok(indices)
+    })?;
+    let Some(indices) = whole else { return Ok(signed(lines.offload.argsort(&items, order)?)) };
+    drop(items);
+    Ok(signed(indices.to_vec()?))
 }
 
 fn top_items<T: Number>(
-    Lines { stream, axis, .. }: Lines<'_>,
+    lines: Lines<'_>,
     items: Vec<T>,
     (k, order): (usize, Order),
     wants_indices: bool,
 ) -> Result<Values> {
+    if lines.are_one() {
+        let (values, indices) = lines.offload.top_k(&items, k, order.into())?;
+        return Ok(if wants_indices { signed(indices) } else { T::wrap(values) });
+    }
+    let (stream, axis) = (lines.offload.stream(), lines.axis);
     let (mut plan, input) = (AxisTopK::new(stream, axis, k)?, upload(stream, items)?);
     if wants_indices {
         let mut indices = Buffer::zeroed(stream, axis.lines() * k)?;
         plan.indices(&input, &mut indices, order)?;
-        return signed(&indices);
+        return Ok(signed(indices.to_vec()?));
     }
     let mut values = Buffer::zeroed(stream, axis.lines() * k)?;
     plan.values(&input, &mut values, order)?;
@@ -236,11 +275,11 @@ fn top_items<T: Number>(
 }
 
 /// NumPy's indices and counts are signed.
-pub fn signed(numbers: &Buffer<u64>) -> Result<Values> {
-    Ok(Values::I64(bytemuck::cast_vec(numbers.to_vec()?)))
+pub fn signed(numbers: Vec<u64>) -> Values {
+    Values::I64(bytemuck::cast_vec(numbers))
 }
 
 /// Frees the host's copy, so that it and the result never take memory together.
-pub fn upload<T: Number>(stream: &Stream, items: Vec<T>) -> warpwise::Result<Buffer<T>> {
+fn upload<T: Number>(stream: &Stream, items: Vec<T>) -> warpwise::Result<Buffer<T>> {
     Buffer::from_slice(stream, &items)
 }

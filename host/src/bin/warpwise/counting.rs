@@ -1,83 +1,105 @@
 //! The commands that count values: `unique` and `histogram`.
 
 use anyhow::{Result, ensure};
-use warpwise::{
-    Buffer, Histogram, Index, Max, Min, Order, Reduce, RunLengths, Sort, Stream, Unique,
-};
+use warpwise::__private::Offload;
+use warpwise::{Buffer, Histogram, Index, Max, Min, Order, RunLengths, Sort, Stream, Unique};
 
-use crate::commands::{load, run, signed, upload};
+use crate::commands::{load, run, signed};
 use crate::files;
 use crate::job::Job;
+use crate::site::Effort;
 use crate::values::{Dtype, Number, Scalar, Values, with_items};
 
 pub fn unique(job: &Job, has_counts: bool) -> Result<()> {
     if !has_counts {
-        return run(job, |stream, values| with_items!(values, |items| distinct(stream, items)));
+        return run(job, Effort::Sort, |offload, values| {
+            with_items!(values, |items| distinct(offload, items))
+        });
     }
-    let (stream, values) = load(job)?;
+    let (offload, values) = load(job, Effort::Sort)?;
     // Narrow counts keep the result within twice the input's memory.
     with_items!(values, |items| match u32::try_from(items.len()) {
-        Ok(_) => write_counted::<_, u32>(job, &stream, items),
-        Err(_) => write_counted::<_, u64>(job, &stream, items),
+        Ok(_) => write_counted::<_, u32>(job, &offload, items),
+        Err(_) => write_counted::<_, u64>(job, &offload, items),
     })
 }
 
 pub fn histogram(job: &Job, bins: usize, range: Option<[f64; 2]>) -> Result<()> {
-    run(job, |stream, values| with_items!(values, |items| count_bins(stream, items, bins, range)))
+    run(job, Effort::Histogram, |offload, values| {
+        with_items!(values, |items| count_bins(offload, &items, bins, range))
+    })
 }
 
-fn sorted<T: Number>(stream: &Stream, items: Vec<T>) -> Result<Buffer<T>> {
-    let mut keys = upload(stream, items)?;
-    Sort::new(stream, keys.len())?.run_in_place(&mut keys, Order::Ascending)?;
+fn sorted<T: Number>(stream: &Stream, items: &[T]) -> warpwise::Result<Buffer<T>> {
+    let mut plan = Sort::new(stream, items.len())?;
+    let mut keys = Buffer::from_slice(stream, items)?;
+    plan.run_in_place(&mut keys, Order::Ascending)?;
     Ok(keys)
 }
 
-fn distinct<T: Number>(stream: &Stream, items: Vec<T>) -> Result<Values> {
-    let keys = sorted(stream, items)?;
-    let mut output = Buffer::uninitialized(stream, keys.len())?;
-    let mut unique = Unique::new(stream, keys.len())?;
-    unique.run(&keys, &mut output)?;
-    Ok(T::wrap(output.slice(..unique.count()?)?.to_vec()?))
+fn distinct<T: Number>(offload: &Offload, mut items: Vec<T>) -> Result<Values> {
+    let whole = offload.if_it_fits(|stream| {
+        let keys = sorted(stream, &items)?;
+        let mut output = Buffer::uninitialized(stream, keys.len())?;
+        let mut unique = Unique::new(stream, keys.len())?;
+        unique.run(&keys, &mut output)?;
+        Ok((output, unique.count()?))
+    })?;
+    let Some((output, count)) = whole else {
+        offload.sort(&mut items, Order::Ascending)?;
+        return Ok(T::wrap(offload.unique(&items)?));
+    };
+    drop(items);
+    Ok(T::wrap(output.slice(..count)?.to_vec()?))
 }
 
 fn write_counted<T: Number, I: Index + Into<u64>>(
     job: &Job,
-    stream: &Stream,
-    items: Vec<T>,
+    offload: &Offload,
+    mut items: Vec<T>,
 ) -> Result<()> {
-    let keys = sorted(stream, items)?;
-    let mut values = Buffer::uninitialized(stream, keys.len())?;
-    let mut counts = Buffer::<I>::uninitialized(stream, keys.len())?;
-    let mut encode = RunLengths::new(stream, keys.len())?;
-    encode.run(&keys, &mut values, &mut counts)?;
-    let runs = ..encode.count()?;
-    let (values, counts) = (T::wrap(values.slice(runs)?.to_vec()?), counts.slice(runs)?.to_vec()?);
-    files::write_counted(job.output.as_deref(), &values, &|row| counts[row].into())
+    let write = |values: Vec<T>, count: &(dyn Fn(usize) -> u64 + Sync)| {
+        files::write_counted(job.output.as_deref(), &T::wrap(values), count)
+    };
+    let whole = offload.if_it_fits(|stream| {
+        let mut counts = Buffer::<I>::uninitialized(stream, items.len())?;
+        let keys = sorted(stream, &items)?;
+        let mut values = Buffer::uninitialized(stream, keys.len())?;
+        let mut encode = RunLengths::new(stream, keys.len())?;
+        encode.run(&keys, &mut values, &mut counts)?;
+        Ok((values, counts, ..encode.count()?))
+    })?;
+    let Some((values, counts, runs)) = whole else {
+        offload.sort(&mut items, Order::Ascending)?;
+        let (values, counts) = offload.run_lengths(&items)?;
+        return write(values, &|row| counts[row]);
+    };
+    drop(items);
+    let counts = counts.slice(runs)?.to_vec()?;
+    write(values.slice(runs)?.to_vec()?, &|row| counts[row].into())
 }
 
 fn count_bins<T: Number>(
-    stream: &Stream,
-    items: Vec<T>,
+    offload: &Offload,
+    items: &[T],
     bins: usize,
     range: Option<[f64; 2]>,
 ) -> Result<Values> {
-    let items = upload(stream, items)?;
-    let extremes = if range.is_none() { extremes(stream, &items)? } else { None };
+    let extremes = if range.is_none() { extremes(offload, items)? } else { None };
     let [low, high] = range.or(extremes).unwrap_or([0.0, 1.0]);
-    let mut histogram = if extremes.is_some() && T::DTYPE == Dtype::F32 {
-        Histogram::with_edges(stream, &edges_in_f32(low as f32, high as f32, bins)?)
+    let counts = if extremes.is_some() && T::DTYPE == Dtype::F32 {
+        let edges = edges_in_f32(low as f32, high as f32, bins)?;
+        offload.histogram(items, |stream| Histogram::with_edges(stream, &edges))
     } else {
         let padding = if low == high { 0.5 } else { 0.0 };
-        Histogram::even(stream, low - padding, high + padding, bins)
-    }?;
-    let mut counts = Buffer::uninitialized(stream, bins)?;
-    histogram.run(&items, &mut counts)?;
-    signed(&counts)
+        offload
+            .histogram(items, |stream| Histogram::even(stream, low - padding, high + padding, bins))
+    };
+    Ok(signed(counts?))
 }
 
-fn extremes<T: Number>(stream: &Stream, items: &Buffer<T>) -> Result<Option<[f64; 2]>> {
-    let least = Reduce::new(stream, Min, items.len())?.run(items)?;
-    let greatest = Reduce::new(stream, Max, items.len())?.run(items)?;
+fn extremes<T: Number>(offload: &Offload, items: &[T]) -> Result<Option<[f64; 2]>> {
+    let (least, greatest) = (offload.reduce(items, Min)?, offload.reduce(items, Max)?);
     let Some(both) = least.zip(greatest) else { return Ok(None) };
     let extremes = [both.0, both.1].map(|item| match item.to_scalar() {
         Scalar::Integer(value) => value as f64,

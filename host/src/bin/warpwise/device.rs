@@ -73,6 +73,7 @@ pub fn listener() -> impl FnMut(Event<'_>) + Send {
     let mut bar: Option<ProgressBar> = None;
     let mut launches = 0;
     move |event| match event {
+        Event::Progress { .. } if progress::is_in_pieces() => {}
         Event::Progress { kernel, done, blocks, .. } if start.elapsed() >= SHORT_WORK => {
             let title = || format!("launch {}: {}", launches + 1, printable(kernel));
             let new = || progress::bar(title(), "{pos}/{len} blocks", blocks as u64);

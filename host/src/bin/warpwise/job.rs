@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 
 use crate::device::DeviceChoice;
@@ -25,6 +26,13 @@ pub struct Job {
     /// Where to run: auto, cuda, cuda:N or emulator; auto takes a GPU if there is one
     #[arg(long, default_value = "auto")]
     pub device: DeviceChoice,
+    /// Take at most this much GPU memory, such as 2GiB; what does not fit goes in pieces
+    #[arg(long, value_name = "SIZE")]
+    pub memory_cap: Option<ByteSize>,
+}
+
+pub fn in_bytes(size: ByteSize) -> usize {
+    size.as_u64().try_into().unwrap_or(usize::MAX)
 }
 
 /// What the commands take that can work along an axis.

@@ -14,6 +14,7 @@ mod progress;
 mod run;
 #[cfg(unix)]
 mod signals;
+mod site;
 mod values;
 mod wrapping;
 

@@ -27,9 +27,13 @@ impl<T: Element> SliceMut<'_, T> {
     /// # Errors
     /// [`Error::Driver`].
     pub fn iota(&mut self) -> Result<()> {
-        let span = self.span;
+        self.count_from(0)
+    }
+
+    pub(crate) fn count_from(&mut self, first: usize) -> Result<()> {
+        let (span, format) = (self.span, T::DESCRIPTION.format);
         // SAFETY: a span is in bounds for its stream.
-        unsafe { launch::iota(span.stream, (span.untyped(), T::DESCRIPTION.format), span.len) }
+        unsafe { launch::count_from(span.stream, (span.untyped(), format), first as u64, span.len) }
     }
 
     /// Queues converting `source` over the items, as Rust's `as` does: integers wrap, floats round to

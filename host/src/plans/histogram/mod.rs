@@ -4,6 +4,8 @@ mod edges;
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use one_call::histogram;

@@ -4,6 +4,8 @@ mod pipeline;
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use one_call::flag_indices;

@@ -4,6 +4,8 @@ pub mod spans;
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use one_call::reduce;

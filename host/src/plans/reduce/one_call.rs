@@ -2,11 +2,9 @@
 
 use bytemuck::Pod;
 
-use super::plan::Reduce;
 use crate::error::Result;
 use crate::kernels::Operator;
-use crate::memory::Buffer;
-use crate::plans::one_call::on_default_device;
+use crate::plans::offload::shared;
 #[cfg(doc)]
 use crate::{device::Device, error::Error};
 
@@ -15,7 +13,5 @@ use crate::{device::Device, error::Error};
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn reduce<T: Pod, O: Operator<T>>(items: &[T], operator: O) -> Result<O::Reduced> {
-    on_default_device(|stream| {
-        Reduce::new(stream, operator, items.len())?.run(&Buffer::from_slice(stream, items)?)
-    })
+    shared()?.reduce(items, operator).map(O::reduced)
 }

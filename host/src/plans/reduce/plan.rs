@@ -79,8 +79,8 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     pub fn run<'a>(&mut self, input: impl Into<Slice<'a, T>>) -> Result<O::Reduced> {
         let count = self.workspace.take_count();
         let input = self.admit(input.into().span)?;
-        self.queue((input, count), self.workspace.result::<O::Output>().span.pointer())?;
-        let result = self.workspace.read_result()?;
+        self.queue((input, count), None, self.total_pointer())?;
+        let result = self.total()?;
         Ok(O::reduced(self.workspace.counted_any(input.len(), count)?.then_some(result)))
     }
 
@@ -99,10 +99,23 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
         let input = self.admit(input.into().span)?;
         let output = self.workspace.operand("the output", output.into().span, 1)?;
         input.extent.check_apart_or_same(output.extent)?;
-        self.queue((input, count), output.pointer())
+        self.queue((input, count), None, output.pointer())
     }
 
     with_len_method!(workspace);
+
+    /// Queues combining the total of any `earlier` items with these, for [`Self::total`].
+    pub(super) fn resume(&mut self, input: Span<'_, T>, earlier: Option<O::Output>) -> Result<()> {
+        self.queue((self.admit(input)?, Count::ALL), earlier, self.total_pointer())
+    }
+
+    pub(super) fn total(&self) -> Result<O::Output> {
+        self.workspace.read_result()
+    }
+
+    fn total_pointer(&self) -> Global<Output<T, O>> {
+        self.workspace.result::<O::Output>().span.pointer()
+    }
 
     /// The size of the scratch is asked with no kernel at hand, so it suits either version.
     fn lay_out(capacity: usize) -> (Spans<Item<T, O>>, Regions) {
@@ -118,12 +131,13 @@ impl<T: Pod, O: Operator<T>> Reduce<T, O> {
     fn queue(
         &mut self,
         (input, count): (Operand<'_, T>, Count),
+        earlier: Option<O::Output>,
         output: Global<Output<T, O>>,
     ) -> Result<()> {
         let (recipe, len) = (self.operator.recipe(), input.len());
         let (shape, params) =
             self.spans.launch(&self.workspace, self.policy, (input.pointer(), len), output);
-        let initial = if len == 0 { recipe.nothing } else { recipe.identity };
+        let initial = earlier.unwrap_or(if len == 0 { recipe.nothing } else { recipe.identity });
         let arguments = (params, must_cast(initial), recipe.conversion, count);
         // SAFETY: the operands were checked, the scratch covers the capacity, and the stream keeps
         // all of them from other use until the kernel has run.

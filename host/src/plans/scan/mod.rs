@@ -2,6 +2,8 @@
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use one_call::{exclusive_scan, inclusive_scan};

@@ -45,7 +45,9 @@ pub struct Scan<T, O: Operator<T>> {
 /// Whether a result includes its own item.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
+    /// It does.
     Inclusive,
+    /// It does not.
     Exclusive,
 }
 
@@ -142,7 +144,12 @@ impl<T: Pod, O: Operator<T>> Scan<T, O> {
         chained::regions("a scan", capacity, tile_len)
     }
 
-    fn queue(&mut self, kind: Kind, input: Span<'_, T>, output: Span<'_, O::Output>) -> Result<()> {
+    pub(super) fn queue(
+        &mut self,
+        kind: Kind,
+        input: Span<'_, T>,
+        output: Span<'_, O::Output>,
+    ) -> Result<()> {
         let (workspace, recipe, len) = (&mut self.workspace, self.operator.recipe(), input.len);
         let count = workspace.take_count();
         Error::check_capacity(len, self.capacity)?;

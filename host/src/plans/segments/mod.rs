@@ -6,6 +6,8 @@ mod offsets;
 mod reduce;
 mod scan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use by_key::{ReduceByKey, RunLengths};

@@ -2,13 +2,14 @@
 
 use bytemuck::Pod;
 
-use super::by_key::{ReduceByKey, RunLengths};
+use super::by_key::ReduceByKey;
 use super::reduce::SegmentedReduce;
 use super::scan::SegmentedScan;
 use crate::error::Result;
 use crate::kernels::{Element, SegmentedOperator};
 use crate::memory::Buffer;
-use crate::plans::one_call::{download_indices, on_default_device, outputs, upload_indices};
+use crate::plans::offload::shared;
+use crate::plans::one_call::{on_default_device, outputs, to_usize, upload_indices};
 #[cfg(doc)]
 use crate::{device::Device, error::Error};
 
@@ -17,13 +18,8 @@ use crate::{device::Device, error::Error};
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn run_lengths<K: Element>(keys: &[K]) -> Result<(Vec<K>, Vec<usize>)> {
-    on_default_device(|stream| {
-        let mut plan = RunLengths::new(stream, keys.len())?;
-        let (mut run_keys, mut lengths) = outputs(stream, keys.len())?;
-        plan.run(&Buffer::from_slice(stream, keys)?, &mut run_keys, &mut lengths)?;
-        let runs = ..plan.count()?;
-        Ok((run_keys.slice(runs)?.to_vec()?, download_indices(lengths.slice(runs)?)?))
-    })
+    let (firsts, lengths) = shared()?.run_lengths(keys)?;
+    Ok((firsts, to_usize(lengths)))
 }
 
 /// The first key of each run of equal ones, and the values of each, combined.

@@ -6,6 +6,8 @@ mod condition;
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 pub use condition::{Comparison, Condition, CustomCondition};

@@ -3,11 +3,11 @@
 use bytemuck::Pod;
 
 use super::condition::Condition;
-use super::plan::{Select, Unique};
+#[cfg(doc)]
+use super::plan::Unique;
 use crate::error::Result;
 use crate::kernels::Element;
-use crate::memory::Buffer;
-use crate::plans::one_call::{on_default_device, outputs};
+use crate::plans::offload::shared;
 #[cfg(doc)]
 use crate::{device::Device, error::Error};
 
@@ -16,12 +16,7 @@ use crate::{device::Device, error::Error};
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn select<T: Pod>(items: &[T], condition: impl Condition<T>) -> Result<Vec<T>> {
-    on_default_device(|stream| {
-        let mut plan = Select::new(stream, condition, items.len())?;
-        let mut output = Buffer::uninitialized(stream, items.len())?;
-        plan.run(&Buffer::from_slice(stream, items)?, &mut output)?;
-        output.slice(..plan.count()?)?.to_vec()
-    })
+    Ok(shared()?.select(items, &condition, false)?.0)
 }
 
 /// The items for which `condition` holds, and the others, both in their order.
@@ -29,14 +24,7 @@ pub fn select<T: Pod>(items: &[T], condition: impl Condition<T>) -> Result<Vec<T
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn partition<T: Pod>(items: &[T], condition: impl Condition<T>) -> Result<(Vec<T>, Vec<T>)> {
-    let len = items.len();
-    on_default_device(|stream| {
-        let mut plan = Select::new(stream, condition, len)?;
-        let (mut selected, mut rejected) = outputs(stream, len)?;
-        plan.partition(&Buffer::from_slice(stream, items)?, &mut selected, &mut rejected)?;
-        let count = plan.count()?;
-        Ok((selected.slice(..count)?.to_vec()?, rejected.slice(..len - count)?.to_vec()?))
-    })
+    shared()?.select(items, &condition, true)
 }
 
 /// The first of each run of equal items, as [`Unique`] finds them.
@@ -44,10 +32,5 @@ pub fn partition<T: Pod>(items: &[T], condition: impl Condition<T>) -> Result<(V
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn unique<T: Element>(items: &[T]) -> Result<Vec<T>> {
-    on_default_device(|stream| {
-        let mut plan = Unique::new(stream, items.len())?;
-        let mut output = Buffer::uninitialized(stream, items.len())?;
-        plan.run(&Buffer::from_slice(stream, items)?, &mut output)?;
-        output.slice(..plan.count()?)?.to_vec()
-    })
+    shared()?.unique(items)
 }

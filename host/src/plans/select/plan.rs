@@ -57,7 +57,14 @@ impl<T: Pod> Select<T> {
     /// # Errors
     /// [`Error::ScratchTooSmall`] or [`Error::TooLong`].
     pub fn new_in(scratch: Scratch, condition: impl Condition<T>, capacity: usize) -> Result<Self> {
-        let kernel = condition.recipe();
+        Self::with_kernel(scratch, condition.recipe(), capacity)
+    }
+
+    pub(super) fn with_kernel(
+        scratch: Scratch,
+        kernel: Kernel<T>,
+        capacity: usize,
+    ) -> Result<Self> {
         kernel.load(scratch.device())?;
         Ok(Self { pipeline: Pipeline::new(scratch, capacity)?, kernel })
     }
@@ -101,7 +108,7 @@ impl<T: Pod> Select<T> {
     with_len_method!(pipeline.workspace);
     count_methods!(pipeline.workspace, "selected items");
 
-    fn queue(
+    pub(super) fn queue(
         &mut self,
         input: Span<'_, T>,
         selected: Span<'_, T>,

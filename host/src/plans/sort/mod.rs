@@ -1,5 +1,6 @@
 //! The sorts: of a whole array, along an axis, and of segments.
 
+mod cuts;
 mod operands;
 mod tiling;
 mod values;
@@ -13,6 +14,10 @@ mod turned;
 mod axis;
 mod plan;
 mod segmented;
+
+mod external;
+
+mod offloaded;
 
 mod one_call;
 

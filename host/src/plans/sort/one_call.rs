@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::axis::{AxisArgsort, AxisSort, AxisSortPairs};
-use super::plan::{Argsort, Sort, SortPairs};
+use super::offloaded;
 use super::segmented::{SegmentedArgsort, SegmentedSort, SegmentedSortPairs};
 #[cfg(doc)]
 use crate::device::Device;
@@ -11,34 +11,31 @@ use crate::device::Stream;
 use crate::error::{Error, Result};
 use crate::kernels::Element;
 use crate::memory::Buffer;
+use crate::plans::offload::shared;
 use crate::plans::one_call::{mapped, on_default_device, to_usize, upload_indices};
 use crate::plans::order::Order;
 use crate::plans::shape::Axis;
 
-/// Sorts the keys.
+/// Sorts the keys. If they do not fit the GPU, it takes as much host memory again.
 ///
 /// # Errors
-/// Those of [`Device::auto`], or [`Error::OutOfMemory`]. The keys are then unchanged.
+/// Those of [`Device::auto`], or a lack of memory, and the keys are then unchanged. If the GPU fails
+/// during a sort in pieces, they are all there, but perhaps in another order.
 pub fn sort<K: Element>(keys: &mut [K], order: Order) -> Result<()> {
-    in_place(keys, &mut [(); 0], |stream, keys, _| {
-        Sort::new(stream, keys.len())?.run_in_place(keys, order)
-    })
+    shared()?.sort(keys, order)
 }
 
 /// Sorts the keys stably, and moves each value along with its key.
 ///
 /// # Errors
-/// [`Error::LengthMismatch`], those of [`Device::auto`], or
-/// [`Error::OutOfMemory`]. The keys and values are then unchanged.
+/// [`Error::LengthMismatch`], or as for [`sort`]. Each value is then still beside its key.
 pub fn sort_pairs<K: Element, V: Pod>(
     keys: &mut [K],
     values: &mut [V],
     order: Order,
 ) -> Result<()> {
     Error::check_len("the value input", keys.len(), values.len())?;
-    in_place(keys, values, |stream, keys, values| {
-        SortPairs::new(stream, keys.len())?.run_in_place(keys, values, order)
-    })
+    shared()?.sort_pairs(keys, values, order)
 }
 
 /// The indices that would sort the keys stably.
@@ -46,10 +43,7 @@ pub fn sort_pairs<K: Element, V: Pod>(
 /// # Errors
 /// Those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn argsort<K: Element>(keys: &[K], order: Order) -> Result<Vec<usize>> {
-    mapped(keys, keys.len(), |stream, keys, indices| {
-        Argsort::new(stream, keys.len())?.run(keys, indices, order)
-    })
-    .map(to_usize)
+    shared()?.argsort(keys, order).map(to_usize)
 }
 
 /// Sorts the keys of each line along the axis.
@@ -159,10 +153,6 @@ fn in_place<K: Pod, V: Pod>(
     sort: impl FnOnce(&Stream, &mut Buffer<K>, &mut Buffer<V>) -> Result<()>,
 ) -> Result<()> {
     on_default_device(|stream| {
-        let (mut device_keys, mut device_values) =
-            (Buffer::from_slice(stream, keys)?, Buffer::from_slice(stream, values)?);
-        sort(stream, &mut device_keys, &mut device_values)?;
-        device_keys.as_slice().copy_to_host(keys)?;
-        device_values.as_slice().copy_to_host(values)
-    })
+        offloaded::in_place(stream, (keys, values), |keys, values| sort(stream, keys, values))
+    })?
 }

@@ -11,6 +11,8 @@ mod pipeline;
 
 mod plan;
 
+mod offloaded;
+
 mod one_call;
 
 #[cfg(test)]

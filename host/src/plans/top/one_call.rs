@@ -6,7 +6,10 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::kernels::Element;
 use crate::memory::Buffer;
-use crate::plans::one_call::{download_indices, on_default_device, outputs, upload_indices};
+use crate::plans::offload::shared;
+use crate::plans::one_call::{
+    download_indices, on_default_device, outputs, to_usize, upload_indices,
+};
 use crate::plans::order::Order;
 use crate::plans::shape::Axis;
 
@@ -15,7 +18,8 @@ use crate::plans::shape::Axis;
 /// # Errors
 /// [`Error::KTooLarge`], those of [`Device::auto`], or [`Error::OutOfMemory`].
 pub fn top_k<K: Element>(items: &[K], k: usize, order: Order) -> Result<(Vec<K>, Vec<usize>)> {
-    axis_top_k(items, Axis::rows(1, items.len())?, k, order)
+    let (values, indices) = shared()?.top_k(items, k, order.into())?;
+    Ok((values, to_usize(indices)))
 }
 
 /// [`top_k`] of each line along the axis. Both results are arrays whose axis has `k` items.

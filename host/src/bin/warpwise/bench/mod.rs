@@ -1,8 +1,11 @@
 //! `warpwise bench`: ours, CUB's and a device copy's times on the same input.
 
 mod cub;
+mod host;
+mod host_calls;
 mod input;
 mod keys;
+mod pinned;
 mod pipelines;
 mod race;
 mod report;
@@ -66,6 +69,8 @@ pub struct Options {
     /// Where to run: auto, cuda or cuda:N
     #[arg(long, default_value = "auto")]
     device: DeviceChoice,
+    #[command(flatten)]
+    host: host::Options,
 }
 
 impl Options {
@@ -76,6 +81,9 @@ impl Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.host.calls.is_some() {
+        return host::run(&options.host, &options.keys, options.json);
+    }
     let input = options.input.as_deref().map(Input::read).transpose()?;
     let shapes = shapes::select(&options.shape);
     let named_keys = shapes.iter().map(|shape| (shape.name, shape.dtype()));
