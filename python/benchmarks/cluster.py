@@ -198,6 +198,8 @@ def cluster_of(layout: str) -> Iterator[Client]:
             threads_per_worker=threads,
             host="127.0.0.1",
             dashboard_address=None,
+            # Even with no dashboard, the scheduler would take a fixed port for HTTP.
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             memory_limit=None,
             silence_logs=logging.ERROR,
         ) as cluster,

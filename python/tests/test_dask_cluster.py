@@ -28,6 +28,8 @@ def client():
             processes=True,
             host="127.0.0.1",
             dashboard_address=None,
+            # Even with no dashboard, the scheduler would take a fixed port for HTTP.
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.ERROR,
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
@@ -97,7 +99,7 @@ def test_a_sort_outlives_a_worker(client):
         lambda dask_scheduler: [
             [worker.address for worker in task.who_has or ()]
             for task in dask_scheduler.tasks.values()
-            if task.prefix.name == "split-stage"
+            if task.prefix.name == "split-stage" and task.nbytes > 1000
         ]
     )
     assert [addresses[victim]] in map(list, holders)

@@ -1,5 +1,7 @@
 """The graphs of `warpwise.dask`: their laziness, keys and sizes, and what each task holds."""
 
+import collections
+import operator
 import subprocess
 import sys
 import textwrap
@@ -8,6 +10,7 @@ import dask.array as da
 import numpy as np
 import pytest
 from dask.local import get_sync
+from dask.order import order as priorities
 from dask.utils import key_split
 from distributed.stealing import fast_tasks
 
@@ -121,8 +124,8 @@ def test_other_arguments_give_other_keys():
 @pytest.mark.parametrize(
     ("name", "most"),
     [
-        ("sort", (2400, 57_000)),
-        ("argsort", (2400, 57_000)),
+        ("sort", (2700, 59_000)),
+        ("argsort", (2700, 59_000)),
         ("cumsum", (400, 4000)),
         ("topk", (120, 1100)),
         ("quantile", (330, 3200)),
@@ -134,12 +137,24 @@ def test_the_number_of_tasks(name, most):
         tasks = dict(CALLS[name](a).dask)
         assert len(tasks) - chunks <= limit
         fans = [len(task.dependencies) for task in tasks.values() if hasattr(task, "dependencies")]
-        assert max(fans) <= _exchange.MAX_FAN + 1
+        assert max(fans) <= _exchange.MAX_FAN + 2
 
 
 def test_the_scheduler_knows_that_taking_a_part_is_quick():
     graph = Graph(da.zeros(1))
     assert key_split(graph.part(graph.chunks()[0], 0).key) in fast_tasks
+
+
+@pytest.mark.parametrize("chunks", [20, 100])
+def test_the_parcels_of_a_sender_are_taken_apart_together(chunks):
+    """A worker that has spilled them then reads them once, and not once for each receiver."""
+    tasks = dict(wd.sort(da.zeros(chunks * 100, chunks=100)).dask)
+    turns, parts = priorities(tasks), collections.defaultdict(list)
+    for key, task in tasks.items():
+        if getattr(task, "func", None) is operator.getitem:
+            parts[task.dependencies].append(turns[key])
+    assert len(parts) >= chunks
+    assert all(max(own) - min(own) < 2 * len(own) for own in parts.values())
 
 
 def test_a_running_sum_is_shallow_and_needs_no_later_chunk():

@@ -13,6 +13,7 @@ of buckets, whatever the keys are.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -20,7 +21,7 @@ from typing import TypeAlias
 from dask.task_spec import TaskRef
 
 from ._graph import Graph, batches, levels
-from ._parcels import Address, Deal, Rule, forward
+from ._parcels import Address, Deal, Parcel, Rule, pack, unpack
 
 #: The most parcels that a task sends or receives.
 MAX_FAN = 64
@@ -29,39 +30,55 @@ _LOAD = 2
 
 #: It adds the task that splits some runs into parcels by a rule.
 Sender: TypeAlias = Callable[[Rule], TaskRef]
+#: The last arguments of a task that receives: a barrier, and then its parcels.
+Inbox: TypeAlias = tuple[TaskRef, ...]
 
 
-def exchange(graph: Graph, senders: list[Sender], buckets: int) -> list[list[TaskRef]]:
-    """The parcels that arrive at each bucket."""
+def exchange(graph: Graph, senders: Sequence[Sender], buckets: int) -> list[Inbox]:
+    """What arrives at each bucket."""
     return _connect(graph, senders, buckets, 1, _LOAD)
 
 
 def _connect(
-    graph: Graph, senders: list[Sender], targets: int, span: int, load: int
-) -> list[list[TaskRef]]:
+    graph: Graph, senders: Sequence[Sender], targets: int, span: int, load: int
+) -> list[Inbox]:
     """The same for `targets` that are `span` buckets each."""
-
-    def send(sender: Sender, rule: Rule) -> list[TaskRef]:
-        parcels = sender(rule)
-        return [graph.part(parcels, way) for way in range(rule.ways)]
-
-    def relay(parcels: Sequence[TaskRef]) -> Sender:
-        return lambda rule: graph.add("relay", forward, rule, *parcels)
-
     width = max(len(senders), targets)
     if width <= MAX_FAN:
-        sent = [send(sender, Address(targets, span, 0)) for sender in senders]
-        return [list(parcels) for parcels in zip(*sent, strict=True)]
+        return _deliver(graph, [send(Address(targets, span, 0)) for send in senders], targets)
+
+    def relays(inboxes: Sequence[Inbox]) -> list[Sender]:
+        return [functools.partial(_relay, graph, inbox) for inbox in inboxes]
 
     group = min(MAX_FAN, math.ceil(width ** (1 / levels(width, MAX_FAN))))
     planes, groups = math.ceil(group / load), batches(range(targets), group)
-    dealt = [send(sender, Deal(planes, span * group, at)) for at, sender in enumerate(senders)]
-    arrivals: list[list[TaskRef]] = [[] for _ in range(targets)]
-    for plane in zip(*dealt, strict=True):
-        relays = [relay(parcels) for parcels in batches(plane, group)]
-        crossed = _connect(graph, relays, len(groups), span * group, 1)
-        for members, parcels in zip(groups, crossed, strict=True):
-            handed = send(relay(parcels), Address(len(members), span, members[0]))
-            for target, parcel in zip(members, handed, strict=True):
-                arrivals[target].append(parcel)
+    deals = [send(Deal(planes, span * group, turn)) for turn, send in enumerate(senders)]
+    dealt = [_deliver(graph, neighbours, planes) for neighbours in batches(deals, group)]
+    crossed = [
+        _connect(graph, relays(plane), len(groups), span * group, 1)
+        for plane in zip(*dealt, strict=True)
+    ]
+    arrivals = []
+    for members, inboxes in zip(groups, zip(*crossed, strict=True), strict=True):
+        rule = Address(len(members), span, members[0])
+        arrivals += _deliver(graph, [send(rule) for send in relays(inboxes)], rule.ways)
     return arrivals
+
+
+def _deliver(graph: Graph, sent: Sequence[TaskRef], ways: int) -> list[Inbox]:
+    """Takes each sender's parcels apart, for the receivers that those senders share.
+
+    The receivers wait until all are apart. Dask would else take one parcel from each sender at a
+    time, and a worker that has spilled would read all that was sent again for each receiver.
+    """
+    parcels = [[graph.part(whole, way) for way in range(ways)] for whole in sent]
+    apart = graph.barrier([graph.barrier(own) for own in parcels])
+    return [(apart, *column) for column in zip(*parcels, strict=True)]
+
+
+def _relay(graph: Graph, inbox: Inbox, rule: Rule) -> TaskRef:
+    return graph.add("relay", _forward, rule, *inbox)
+
+
+def _forward(rule: Rule, _: None, *parcels: Parcel) -> tuple[Parcel, ...]:
+    return tuple(pack(runs, parcels[0][1:]) for runs in rule.split(unpack(parcels)))

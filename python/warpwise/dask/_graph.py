@@ -18,8 +18,8 @@ _T = TypeVar("_T")
 #: The most results that a task of a tree combines.
 FAN_IN = 16
 #: By this name, Dask's scheduler knows that a task takes no time. It then never steals one, which
-#: would move the whole of what the task takes a part of.
-_PART = "split-stage"
+#: would move the whole of its inputs.
+_QUICK = "split-stage"
 
 
 class Graph:
@@ -49,7 +49,11 @@ class Graph:
 
     def part(self, whole: TaskRef, index: int) -> TaskRef:
         """One item of a task's result, which can then go to another worker alone."""
-        return self.add(_PART, operator.getitem, whole, index)
+        return self.add(_QUICK, operator.getitem, whole, index)
+
+    def barrier(self, tasks: Sequence[TaskRef]) -> TaskRef:
+        """A task that gives nothing, once all of these are done."""
+        return self.add(_QUICK, _nothing, *tasks)
 
     def narrow(
         self, step: str, combine: Callable[..., object], parts: list[TaskRef], fan_in: int = FAN_IN
@@ -76,8 +80,12 @@ class Graph:
             {**a.dask.layers, work: self._tasks, name: aliases},
             {**a.dask.dependencies, work: set(a.__dask_layers__()), name: {work}},
         )
-        meta = np.empty_like(a._meta, dtype=dtype, shape=(0,) * len(chunks))
+        meta = np.zeros((0,) * len(chunks), dtype, like=a._meta)
         return Array(graph, name, chunks, meta=meta)
+
+
+def _nothing(*_: object) -> None:
+    return None
 
 
 def batches(items: Sequence[_T], size: int) -> list[Sequence[_T]]:

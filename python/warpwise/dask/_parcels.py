@@ -101,7 +101,3 @@ def unpack(parcels: Sequence[Parcel]) -> list[Run]:
             views = tuple(column[end - length : end] for column in columns)
             runs.append(Run(bucket, source, start, views))
     return runs
-
-
-def forward(rule: Rule, *parcels: Parcel) -> tuple[Parcel, ...]:
-    return tuple(pack(runs, parcels[0][1:]) for runs in rule.split(unpack(parcels)))

@@ -130,8 +130,8 @@ def add_sort(
         for at, chunk in enumerate(chunks)
     ]
     results = [
-        graph.add("sort-bucket", _sort_bucket, order, wanted, trims, at, *parcels)
-        for at, parcels in enumerate(exchange(graph, senders, buckets))
+        graph.add("sort-bucket", _sort_bucket, order, wanted, trims, at, *inbox)
+        for at, inbox in enumerate(exchange(graph, senders, buckets))
     ]
     return results, graph.part(plan, _Plan._fields.index("edges"))
 
@@ -182,7 +182,7 @@ def _send(
 
 
 def _sort_bucket(
-    order: Order, wanted: Wanted, trims: Table, index: int, *parcels: Parcel
+    order: Order, wanted: Wanted, trims: Table, index: int, _: None, *parcels: Parcel
 ) -> Chunk | tuple[Chunk, Chunk]:
     # The input's order among equal keys, which the sort keeps.
     runs = sorted(unpack(parcels), key=lambda run: (run.source, run.start))
