@@ -106,7 +106,7 @@ pub fn sort(job: &AxisJob, descending: bool, indices: bool) -> Result<()> {
 
 pub fn top(job: &AxisJob, k: usize, smallest: bool, indices: bool) -> Result<()> {
     let order = if smallest { Order::Ascending } else { Order::Descending };
-    run_along(job, (Effort::Top, Extent::Of(k)), |lines, values| {
+    run_along(job, (Effort::Top { k }, Extent::Of(k)), |lines, values| {
         with_items!(values, |items| top_items(lines, items, (k, order), indices))
     })
 }

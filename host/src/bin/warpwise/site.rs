@@ -1,5 +1,7 @@
 //! Where a data command's work runs.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use warpwise::__private::Offload;
 use warpwise::Device;
@@ -18,31 +20,30 @@ pub enum Effort {
     Reduce,
     Scan,
     Histogram,
-    Top,
+    Top { k: usize },
     Sort,
     Argsort,
 }
 
 impl Effort {
-    /// Those of the emulator for a random item of 4 bytes and of 8, on a 2 GHz server core.
-    fn nanoseconds(self) -> [f64; 2] {
-        match self {
-            Self::Reduce => [1.0, 1.0],
-            Self::Scan => [1.0, 1.0],
-            Self::Histogram => [1.0, 1.0],
-            Self::Top => [1.0, 1.0],
-            Self::Sort => [1.0, 1.0],
-            Self::Argsort => [1.0, 1.0],
-        }
-    }
-
     /// About how long the emulator takes over `len` items of so many bytes, with so much `memory`.
     fn seconds(self, len: usize, item_bytes: usize, memory: usize) -> f64 {
         // A sort that has no room for its scratch takes two passes.
-        let is_in_pieces =
-            matches!(self, Self::Sort | Self::Argsort) && len * item_bytes > memory / 2;
-        let each = self.nanoseconds()[usize::from(item_bytes > size_of::<u32>())];
-        len as f64 * each * if is_in_pieces { 2e-9 } else { 1e-9 }
+        let passes = if len * item_bytes > memory / 2 { 2 } else { 1 };
+        // Those of a random item of up to 4 bytes and of 8, measured on an AMD EPYC.
+        let nanoseconds = match self {
+            Self::Reduce | Self::Top { .. } => [30, 45],
+            Self::Scan => [100, 130],
+            Self::Histogram => [160, 200],
+            Self::Sort => [750 * passes, 1200 * passes],
+            Self::Argsort => [1050 * passes, 2000 * passes],
+        };
+        let each = nanoseconds[usize::from(item_bytes > size_of::<u32>())];
+        let chosen = match self {
+            Self::Top { k } => Self::Argsort.seconds(k.min(len), item_bytes, memory),
+            _ => 0.0,
+        };
+        len as f64 * Duration::from_nanos(each).as_secs_f64() + chosen
     }
 }
 
