@@ -2,7 +2,9 @@
 
 use std::ptr;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use warpwise::__private::Offload;
 use warpwise::Stream;
 
 use crate::error::Result;
@@ -33,14 +35,19 @@ impl Device {
     }
 
     fn queue(&self) -> Result<Queue> {
-        Ok(Queue { stream: self.0.non_blocking_stream()?, allocate: None })
+        Ok(Queue { stream: self.0.non_blocking_stream()?, allocate: None, offload: None })
+    }
+
+    fn host_queue(&self) -> Result<Queue> {
+        let offload = Offload::new(&self.0)?;
+        Ok(Queue { stream: offload.stream().clone(), allocate: None, offload: Some(offload) })
     }
 
     fn borrow_queue(&self, stream: usize, allocate: Option<Py<PyAny>>) -> Result<Queue> {
         // SAFETY: the package passes only a framework's live stream, and uses it during that call.
         let stream =
             unsafe { Stream::from_raw(&self.0, ptr::with_exposed_provenance_mut(stream)) }?;
-        Ok(Queue { stream, allocate })
+        Ok(Queue { stream, allocate, offload: None })
     }
 }
 
@@ -50,10 +57,27 @@ pub struct Queue {
     /// It takes a shape, the strides of C order and a type, and returns a new array for this stream
     /// and its address.
     pub allocate: Option<Py<PyAny>>,
+    offload: Option<Offload>,
+}
+
+impl Queue {
+    pub fn offload(&self) -> PyResult<&Offload> {
+        self.offload
+            .as_ref()
+            .ok_or_else(|| PyValueError::new_err("the queue is not for host arrays"))
+    }
 }
 
 #[pymethods]
 impl Queue {
+    fn set_memory_cap(&self, py: Python<'_>, bytes: Option<usize>) -> PyResult<()> {
+        self.offload().map(|offload| py.detach(|| offload.set_memory_cap(bytes)))
+    }
+
+    fn release_memory(&self, py: Python<'_>) -> PyResult<()> {
+        self.offload().map(|offload| py.detach(|| offload.release_memory()))
+    }
+
     #[getter]
     fn handle(&self) -> usize {
         self.stream.as_raw().map_or(0, <*mut _>::expose_provenance)

@@ -41,6 +41,7 @@ impl From<Error> for Failure {
             ),
             _ if error.is_lack_of_gpu() => NoGpuError::new_err(message),
             Error::OutOfMemory { .. }
+            | Error::OverMemoryCap { .. }
             | Error::OutOfHostMemory { .. }
             | Error::Driver { code: CUDA_ERROR_OUT_OF_MEMORY, .. } => {
                 PyMemoryError::new_err(message)

@@ -3,8 +3,8 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use warpwise::{
-    ArgReduce, Axis, AxisOperator, AxisReduce, AxisScan, Element, FloatOrder, Max, Min, Reduce,
-    Scan, SegmentedOperator, SegmentedReduce, SegmentedScan, Sum, WideningSum,
+    ArgReduce, Axis, AxisOperator, AxisReduce, AxisScan, Element, FloatOrder, Reduce, Scan,
+    SegmentedOperator, SegmentedReduce, SegmentedScan,
 };
 
 use crate::array::Array;
@@ -33,6 +33,62 @@ trait Job {
         O: AxisOperator<T> + SegmentedOperator<T>;
 }
 
+/// How items are combined into results of some type.
+#[derive(Clone, Copy)]
+pub struct Fold {
+    /// What the items are converted to first.
+    pub input: DType,
+    pub operator: Operator,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Sum,
+    WideningSum,
+    Min,
+    Max,
+}
+
+impl Fold {
+    pub fn new(items: DType, operator: &str, dtype: DType) -> Result<Self> {
+        let widens =
+            matches!(dtype, DType::I64 | DType::U64) && !items.is_float() && items.bytes() < 8;
+        let (input, operator) = match (operator, dtype) {
+            ("sum", _) if widens => (items, Operator::WideningSum),
+            ("max", _) | ("sum", DType::Bool) => (dtype, Operator::Max),
+            ("min", _) => (dtype, Operator::Min),
+            ("sum", _) => (dtype, Operator::Sum),
+            _ => {
+                let message = format!("op must be 'sum', 'min' or 'max', not '{operator}'");
+                return Err(PyValueError::new_err(message).into());
+            }
+        };
+        Ok(Self { input, operator })
+    }
+}
+
+/// Evaluates `$body` with the type of a [`Fold`]'s items, and its operator.
+macro_rules! with_operator {
+    ($fold:expr, |$item:ident, $operator:ident| $body:expr) => {{
+        use $crate::fold::Operator;
+        let fold = $fold;
+        match fold.operator {
+            Operator::WideningSum => with_type!(
+                fold.input, $item in [Bool | U8: u8, U16: u16, U32: u32, I8: i8, I16: i16, I32: i32]
+                => with_operator!($operator = WideningSum, $body), else unreachable!()
+            ),
+            Operator::Sum => with_type!(fold.input, $item => with_operator!($operator = Sum, $body)),
+            Operator::Min => with_type!(fold.input, $item => with_operator!($operator = Min, $body)),
+            Operator::Max => with_type!(fold.input, $item => with_operator!($operator = Max, $body)),
+        }
+    }};
+    ($operator:ident = $chosen:ident, $body:expr) => {{
+        let $operator = warpwise::$chosen;
+        $body
+    }};
+}
+pub(crate) use with_operator;
+
 /// Has the `job` combine the items as `dtype`, into a new array of this `shape`.
 fn run(
     py: Python<'_>,
@@ -40,25 +96,10 @@ fn run(
     (array, operator, dtype): (&Array, &str, DType),
     shape: &[usize],
 ) -> Result<Array> {
-    let is_wide = matches!(dtype, DType::I64 | DType::U64);
-    let widens = operator == "sum" && is_wide && !array.dtype.is_float() && array.dtype.bytes() < 8;
-    let input = &cast(py, array, if widens { array.dtype } else { dtype })?;
+    let fold = Fold::new(array.dtype, operator, dtype)?;
+    let input = &cast(py, array, fold.input)?;
     let output = input.beside(py, shape, dtype)?;
-    match (operator, dtype) {
-        _ if widens => with_type!(
-            input.dtype, T in [Bool | U8: u8, U16: u16, U32: u32, I8: i8, I16: i16, I32: i32]
-            => job.run::<T, _>(py, WideningSum, input, &output), else unreachable!()
-        ),
-        ("max", _) | ("sum", DType::Bool) => {
-            with_type!(dtype, T => job.run::<T, _>(py, Max, input, &output))
-        }
-        ("min", _) => with_type!(dtype, T => job.run::<T, _>(py, Min, input, &output)),
-        ("sum", _) => with_type!(dtype, T => job.run::<T, _>(py, Sum, input, &output)),
-        _ => Err(PyValueError::new_err(format!(
-            "op must be 'sum', 'min' or 'max', not '{operator}'"
-        ))
-        .into()),
-    }?;
+    with_operator!(fold, |T, operator| job.run::<T, _>(py, operator, input, &output))?;
     Ok(output)
 }
 

@@ -18,6 +18,8 @@ mod fold;
 mod order;
 mod transfer;
 
+mod pieces;
+
 /// The module.
 #[pyo3::pymodule]
 mod _native {
@@ -35,6 +37,8 @@ mod _native {
     use crate::moves::{assign, cast, copy, empty, gather, iota, reshape, scatter};
     #[pymodule_export]
     use crate::order::{blend, kth, search, segment_sort, segment_top_k, sort, top_k};
+    #[pymodule_export]
+    use crate::pieces::{HostBytes, HostLine};
     #[pymodule_export]
     use crate::transfer::{borrow, download, release, upload};
 

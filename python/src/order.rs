@@ -22,7 +22,7 @@ const MIN_NARROW_ITEMS: usize = 1 << 21;
 /// The sorted items, and where each was. Either is there if it was asked for.
 type Sorted = (Option<Array>, Option<Array>);
 
-fn order(is_descending: bool) -> Order {
+pub fn order(is_descending: bool) -> Order {
     if is_descending { Order::Descending } else { Order::Ascending }
 }
 

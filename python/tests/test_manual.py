@@ -9,7 +9,9 @@ from frameworks import HAS_GPU
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "python/README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "python/README.md", "docs/python.md", "docs/dask.md", "docs/sizes.md"]
+)
 def test_each_example_runs(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert examples

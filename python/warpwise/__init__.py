@@ -9,6 +9,7 @@ array([1, 2, 0])
 """
 
 from ._count import bincount, flatnonzero, histogram
+from ._devices import release_memory, set_memory_cap
 from ._native import VERSION
 from ._order import TopK, argsort, searchsorted, sort, topk
 from ._quantile import median, quantile
@@ -33,11 +34,13 @@ __all__ = [
     "median",
     "min",
     "quantile",
+    "release_memory",
     "searchsorted",
     "segment_reduce",
     "segment_scan",
     "segment_sort",
     "segment_topk",
+    "set_memory_cap",
     "sort",
     "sum",
     "topk",

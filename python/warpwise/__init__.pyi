@@ -4,6 +4,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias, TypeVar, overload
 
 from numpy.typing import NDArray
 
+from ._devices import release_memory, set_memory_cap
 from ._order import TopK, searchsorted
 from ._quantile import median, quantile
 from ._reduce import argmax, argmin, max, min, sum
@@ -26,11 +27,13 @@ __all__ = [
     "median",
     "min",
     "quantile",
+    "release_memory",
     "searchsorted",
     "segment_reduce",
     "segment_scan",
     "segment_sort",
     "segment_topk",
+    "set_memory_cap",
     "sort",
     "sum",
     "topk",

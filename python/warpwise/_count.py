@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from . import _dtypes, _native
 from ._kinds import fetch, kind_of, lead_kind, operand, to_numpy, upload
 from ._native import Array
+from ._pieces import Line, MustFitError, or_in_pieces
 from ._shapes import concatenate, flat, full
 from ._tracing import untraced
 from ._typing import ArrayLike
@@ -21,7 +23,12 @@ _MAX_COUNTED_BINS = 1 << 20
 _EXACT_INTEGERS = 1 << 53
 
 
+def _flatnonzero_in_pieces(a: Any) -> Any:
+    return Line(a).flag_indices()
+
+
 @untraced
+@or_in_pieces(_flatnonzero_in_pieces)
 def flatnonzero(a: ArrayLike) -> Any:
     """The indices of the items that are not zero, as from `numpy.flatnonzero`.
 
@@ -31,32 +38,30 @@ def flatnonzero(a: ArrayLike) -> Any:
     return kind.give(_native.flag_indices(kind.take(a)))
 
 
+def _bincount_in_pieces(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
+    line = _unweighted(x, weights)
+    _check_countable(len(line.shape), line.dtype)
+    bins = _bins_for(_extremes_in_pieces(line), minlength)
+    if not 0 < bins <= _MAX_COUNTED_BINS:
+        raise MustFitError(f"a count in {bins} bins")
+    return line.count_between(np.arange(bins + 1))
+
+
 @untraced
+@or_in_pieces(_bincount_in_pieces)
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> Any:
     """How often each integer from 0 up occurs, or the sum of its weights, as from `numpy.bincount`.
 
     The call waits for the GPU, to learn the least and the greatest.
     """
-    bins = operator.index(minlength)
-    if bins < 0:
-        raise ValueError("'minlength' must not be negative")
     kind = lead_kind(x, weights)
     is_empty_list = isinstance(x, list | tuple) and not x
     items = operand(kind, np.empty(0, np.int64) if is_empty_list else x)
-    if items.ndim != 1:
-        raise ValueError(f"x must have one dimension, and has {items.ndim}")
-    if items.dtype in _dtypes.FLOATS:
-        raise TypeError(f"x must have integers, and has items of {items.dtype}")
+    _check_countable(items.ndim, items.dtype)
     terms = None if weights is None else operand(kind, weights)
     if terms is not None and terms.shape != items.shape:
         raise ValueError("The weights and list don't have the same length.")
-    if items.size:
-        least, greatest = map(int, _extremes(items))
-        if least < 0:
-            raise ValueError("'list' argument must have no negative elements")
-        bins = max(bins, greatest + 1)
-    if bins > np.iinfo(np.intp).max // np.dtype(np.int64).itemsize:
-        raise ValueError(f"{bins} bins are more than an array can have")
+    bins = _bins_for(_extremes(items) if items.size else np.empty(0), minlength)
 
     if items.size == 0:
         counts = full(items.queue, (bins,), 0, "int64")
@@ -68,7 +73,42 @@ def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int =
     return kind.give(counts)
 
 
+def _check_countable(ndim: int, dtype: str) -> None:
+    if ndim != 1:
+        raise ValueError(f"x must have one dimension, and has {ndim}")
+    if dtype in _dtypes.FLOATS:
+        raise TypeError(f"x must have integers, and has items of {dtype}")
+
+
+def _bins_for(extremes: NDArray[Any], minlength: int) -> int:
+    bins = operator.index(minlength)
+    if bins < 0:
+        raise ValueError("'minlength' must not be negative")
+    if extremes.size:
+        least, greatest = map(int, extremes)
+        if least < 0:
+            raise ValueError("'list' argument must have no negative elements")
+        bins = max(bins, greatest + 1)
+    if bins > np.iinfo(np.intp).max // np.dtype(np.int64).itemsize:
+        raise ValueError(f"{bins} bins are more than an array can have")
+    return bins
+
+
+def _histogram_in_pieces(
+    a: Any, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Any = None
+) -> tuple[Any, Any]:
+    line = _unweighted(a, weights)
+    edges = _edges(
+        line.dtype, bins, range, lambda: to_numpy(line.items), lambda: _extremes_in_pieces(line)
+    )
+    if not _can_be_counted(edges):
+        raise MustFitError("a histogram with these edges")
+    counts = line.count_between(edges)
+    return (counts / np.diff(edges).astype(float) / counts.sum() if density else counts), edges
+
+
 @untraced
+@or_in_pieces(_histogram_in_pieces)
 def histogram(
     a: ArrayLike,
     bins: int | str | ArrayLike = 10,
@@ -91,7 +131,9 @@ def histogram(
             "Automated estimation of the number of bins is not supported for weighted data"
         )
     x = flat(x)
-    edges = _edges(x, bins, range)
+    edges = _edges(
+        x.dtype, bins, range, lambda: fetch(x), lambda: _extremes(x) if x.size else fetch(x)
+    )
     on_device = upload(x.queue, edges, edges.dtype.name)
 
     if terms is None and _can_be_counted(edges):
@@ -110,13 +152,19 @@ def histogram(
     return kind.give(counts) / kind.give(widths) / kind.give(total), kind.give(on_device)
 
 
-def _edges(x: Array, bins: Any, bounds: tuple[float, float] | None) -> NDArray[Any]:
+def _edges(
+    dtype: str,
+    bins: Any,
+    bounds: tuple[float, float] | None,
+    items: Callable[[], NDArray[Any]],
+    extremes: Callable[[], NDArray[Any]],
+) -> NDArray[Any]:
     """NumPy finds and checks them, from as few of the items as it needs."""
     if isinstance(bins, str):
-        return np.histogram_bin_edges(fetch(x), bins, bounds)
+        return np.histogram_bin_edges(items(), bins, bounds)
     bins = to_numpy(bins)
-    needs_range = bins.ndim == 0 and bounds is None and x.size > 0
-    sample = _extremes(x) if needs_range else np.empty(0, _dtypes.stand_in(x.dtype))
+    needs_range = bins.ndim == 0 and bounds is None
+    sample = extremes() if needs_range else np.empty(0, _dtypes.stand_in(dtype))
     return np.histogram_bin_edges(sample, bins[()], bounds)
 
 
@@ -130,6 +178,16 @@ def _can_be_counted(edges: NDArray[Any]) -> bool:
 
 def _extremes(x: Array) -> NDArray[Any]:
     return fetch(concatenate(*(_native.reduce(x, op, x.dtype, 0, (1,)) for op in ("min", "max"))))
+
+
+def _extremes_in_pieces(line: Line) -> NDArray[Any]:
+    return to_numpy(np.concatenate([line.reduce(op, line.dtype) for op in ("min", "max")]))
+
+
+def _unweighted(a: Any, weights: Any) -> Line:
+    if weights is not None:
+        raise MustFitError("a count with weights")
+    return Line(a)
 
 
 def _sum_between(x: Array, edges: Array, terms: Array | None, dtype: str) -> Array:

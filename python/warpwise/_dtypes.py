@@ -14,8 +14,10 @@ ALL = FLOATS | INTEGERS | {"bool"}
 SUMS = {name: name if name in FLOATS else "uint64" if name in UNSIGNED else "int64" for name in ALL}
 
 
-def folded(op: str, name: str) -> str:
-    """The type of a sum, a minimum or a maximum of such items."""
+def folded(op: str, name: str, dtype: Any = None) -> str:
+    """The type of a sum, a minimum or a maximum of such items, unless `dtype` gives one."""
+    if dtype is not None:
+        return name_of(dtype)
     return SUMS[name] if op == "sum" else name
 
 

@@ -15,8 +15,9 @@ from typing import (
 import numpy as np
 
 from . import _dtypes, _native
-from ._kinds import kind_of, lead_kind, operand
+from ._kinds import in_byte_order_of, kind_of, lead_kind, operand
 from ._native import Array
+from ._pieces import Line, or_in_pieces
 from ._shapes import along
 from ._tracing import needs_operator, untraced
 from ._typing import ArrayLike
@@ -58,6 +59,15 @@ def sort(
     return plain_sort(a, axis, bool(descending), return_index)
 
 
+def _sort_in_pieces(
+    a: Any, axis: SupportsIndex | None, descending: bool, return_index: bool
+) -> Any:
+    values, indices = Line(a, axis).sort(descending, (True, return_index))
+    result = in_byte_order_of(a, values)
+    return (result, indices) if return_index else result
+
+
+@or_in_pieces(_sort_in_pieces)
 def plain_sort(a: Any, axis: SupportsIndex | None, descending: bool, return_index: bool) -> Any:
     kind = kind_of(a)
     values, indices = _native.sort(*_line_of(kind.take(a), axis), descending, (True, return_index))
@@ -78,10 +88,19 @@ def argsort(
 ) -> Any:
     """The int64 indices that `sort` would take the items from, as from a stable `numpy.argsort`."""
     _check_options(kind, order, stable)
-    own = kind_of(a)
-    _, indices = _native.sort(*along(own.take(a), axis), bool(descending), (False, True))
+    return _argsort(a, axis, bool(descending))
+
+
+def _argsort_in_pieces(a: Any, axis: SupportsIndex | None, descending: bool) -> Any:
+    return Line(a, axis).sort(descending, (False, True))[1]
+
+
+@or_in_pieces(_argsort_in_pieces)
+def _argsort(a: Any, axis: SupportsIndex | None, descending: bool) -> Any:
+    kind = kind_of(a)
+    _, indices = _native.sort(*along(kind.take(a), axis), descending, (False, True))
     assert indices is not None
-    return own.give(indices)
+    return kind.give(indices)
 
 
 def topk(
@@ -99,12 +118,19 @@ def topk(
     return plain_topk(a, k, axis, bool(largest))
 
 
+def _topk_in_pieces(
+    a: Any, k: SupportsIndex, axis: SupportsIndex | None, largest: bool
+) -> TopK[Any]:
+    line = Line(a, axis)
+    values, indices = line.top_k(_checked_k(k, line.items.size), largest)
+    return TopK(in_byte_order_of(a, values), indices)
+
+
+@or_in_pieces(_topk_in_pieces)
 def plain_topk(a: Any, k: SupportsIndex, axis: SupportsIndex | None, largest: bool) -> TopK[Any]:
-    kind, k = kind_of(a), operator.index(k)
+    kind = kind_of(a)
     x, axis = _line_of(kind.take(a), axis)
-    if not 0 <= k <= x.shape[axis]:
-        raise ValueError(f"k is {k}, and must be from 0 to the axis's length, {x.shape[axis]}")
-    values, indices = _native.top_k(x, axis, k, largest)
+    values, indices = _native.top_k(x, axis, _checked_k(k, x.shape[axis]), largest)
     return TopK(kind.give_like(values, a), kind.give(indices))
 
 
@@ -134,6 +160,13 @@ def searchsorted(
         keys = _native.gather(keys, order, True)
     keys = _native.cast(keys, _dtypes.promote(keys.dtype, queries.dtype))
     return kind.give(_native.search(keys, queries, side == "right"))
+
+
+def _checked_k(k: SupportsIndex, length: int) -> int:
+    k = operator.index(k)
+    if not 0 <= k <= length:
+        raise ValueError(f"k is {k}, and must be from 0 to the axis's length, {length}")
+    return k
 
 
 def _line_of(x: Array, axis: SupportsIndex | None) -> tuple[Array, int]:

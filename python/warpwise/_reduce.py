@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 
 from . import _dtypes, _native
 from ._kinds import kind_of, lead_kind, operand
+from ._pieces import Line, MustFitError, or_in_pieces
 from ._shapes import concatenate, deliver, full, reduction
 from ._tracing import untraced
 from ._typing import ArrayLike, Axes
@@ -74,12 +75,23 @@ def argmax(
     return _locate("argmax", a, axis, out, keepdims)
 
 
-def _reduce(
+def _reduce_in_pieces(
+    op: str, a: Any, axis: Axes, dtype: Any, out: Any, keepdims: bool, initial: Any, where: Any
+) -> Any:
+    if where is not True:
+        raise MustFitError("a reduction with `where`")
+    line = Line(a, axis)
+    name = _dtypes.folded(op, line.dtype, dtype)
+    total = line.reduce(op, name).reshape([1 if extent else 0 for extent in line.shape])
+    return _reduce_whole(op, total, axis, name, out, keepdims, initial, where)
+
+
+def _reduce_whole(
     op: str, a: Any, axis: Axes, dtype: Any, out: Any, keepdims: bool, initial: Any, where: Any
 ) -> Any:
     kind = kind_of(a) if where is True else lead_kind(a, where)
     x = kind.take(a) if where is True else operand(kind, a)
-    name = _dtypes.folded(op, x.dtype) if dtype is None else _dtypes.name_of(dtype)
+    name = _dtypes.folded(op, x.dtype, dtype)
     needs_initial = op != "sum" and initial is None
 
     if where is not True:
@@ -104,6 +116,9 @@ def _reduce(
         full(x.queue, row, initial, name), _native.reduce(lines.x, op, name, lines.axis, row)
     )
     return deliver(kind, _native.reduce(both, op, name, 0, lines.shape), out)
+
+
+_reduce = or_in_pieces(_reduce_in_pieces)(_reduce_whole)
 
 
 def _locate(name: str, a: Any, axis: SupportsIndex | None, out: Any, keepdims: bool) -> Any:

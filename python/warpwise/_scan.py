@@ -6,7 +6,8 @@ from typing import Any, SupportsIndex
 
 from . import _dtypes, _native
 from ._kinds import kind_of
-from ._shapes import along, deliver
+from ._pieces import Line, or_in_pieces
+from ._shapes import along, deliver, deliver_from_host
 from ._tracing import needs_operator, untraced
 from ._typing import ArrayLike
 
@@ -29,25 +30,28 @@ def cumsum(
 
 
 def plain_cumsum(a: Any, axis: SupportsIndex | None, dtype: Any, out: Any) -> Any:
-    kind = kind_of(a)
-    x, axis = along(kind.take(a), axis)
-    name = _dtypes.SUMS[x.dtype] if dtype is None else _dtypes.name_of(dtype)
-    return deliver(kind, _native.scan(x, "sum", name, axis), out)
+    return _scan("sum", a, axis, dtype, out)
 
 
 @untraced
 def cummin(a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None) -> Any:
     """The least item so far, as from `numpy.minimum.accumulate`. The axis is `cumsum`'s."""
-    return _running("min", a, axis, out)
+    return _scan("min", a, axis, None, out)
 
 
 @untraced
 def cummax(a: ArrayLike, axis: SupportsIndex | None = None, out: Any = None) -> Any:
     """The greatest item so far, as from `numpy.maximum.accumulate`. The axis is `cumsum`'s."""
-    return _running("max", a, axis, out)
+    return _scan("max", a, axis, None, out)
 
 
-def _running(operator: str, a: Any, axis: SupportsIndex | None, out: Any) -> Any:
+def _scan_in_pieces(op: str, a: Any, axis: SupportsIndex | None, dtype: Any, out: Any) -> Any:
+    line = Line(a, axis)
+    return deliver_from_host(line.scan(op, _dtypes.folded(op, line.dtype, dtype)), out)
+
+
+@or_in_pieces(_scan_in_pieces)
+def _scan(op: str, a: Any, axis: SupportsIndex | None, dtype: Any, out: Any) -> Any:
     kind = kind_of(a)
     x, axis = along(kind.take(a), axis)
-    return deliver(kind, _native.scan(x, operator, x.dtype, axis), out)
+    return deliver(kind, _native.scan(x, op, _dtypes.folded(op, x.dtype, dtype), axis), out)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import NDArray
 
 from . import _dtypes, _native
 from ._kinds import Kind, kind_of, upload
@@ -79,9 +80,22 @@ def deliver(kind: Kind, x: Array, out: Any) -> Any:
     """Gives a result back, or writes it to `out`."""
     if out is None:
         return kind.give(x)
-    if not hasattr(out, "shape") or kind_of(out).place != kind.place:
-        raise TypeError(f"out must be {kind.place or 'an array on the host'}, as the input is")
-    if tuple(out.shape) != x.shape:
-        raise ValueError(f"out has the shape {tuple(out.shape)}, and the result {x.shape}")
+    _check_out(kind, x.shape, out)
     out[...] = kind_of(out).give(x)
     return out
+
+
+def deliver_from_host(result: NDArray[Any], out: Any) -> Any:
+    """The same for a result that is NumPy's already."""
+    if out is None:
+        return result
+    _check_out(kind_of(result), result.shape, out)
+    out[...] = result
+    return out
+
+
+def _check_out(kind: Kind, shape: tuple[int, ...], out: Any) -> None:
+    if not hasattr(out, "shape") or kind_of(out).place != kind.place:
+        raise TypeError(f"out must be {kind.place or 'an array on the host'}, as the input is")
+    if tuple(out.shape) != shape:
+        raise ValueError(f"out has the shape {tuple(out.shape)}, and the result {shape}")

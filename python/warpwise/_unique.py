@@ -9,8 +9,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import _dtypes, _native
-from ._kinds import fetch, kind_of
+from ._kinds import fetch, in_byte_order_of, kind_of
 from ._native import Array
+from ._pieces import Line, or_in_pieces
 from ._shapes import concatenate, flat, full
 from ._tracing import untraced
 from ._typing import ArrayLike
@@ -28,6 +29,12 @@ class _Groups(NamedTuple):
     counts: Array
 
 
+class _Wanted(NamedTuple):
+    firsts: bool
+    inverse: bool
+    counts: bool
+
+
 @untraced
 def unique(
     ar: ArrayLike,
@@ -43,21 +50,44 @@ def unique(
 
     The call waits for the GPU, to learn how many there are.
     """
+    results = _unique(
+        ar, _Wanted(*map(bool, (return_index, return_inverse, return_counts))), axis, equal_nan
+    )
+    return tuple(results) if len(results) > 1 else results[0]
+
+
+def _unique_in_pieces(
+    ar: Any, wanted: _Wanted, axis: SupportsIndex | None, equal_nan: bool
+) -> list[Any]:
+    line = Line(ar, axis)
+    ordered, order = line.sort(False, (True, wanted.firsts or wanted.inverse))
+    values, counts = Line(ordered).run_lengths()
+    if not equal_nan and np.isnan(values[-1:]).any():
+        nans = counts[-1]
+        values = np.concatenate([values[:-1], ordered[-nans:]])
+        counts = np.concatenate([counts[:-1], np.ones(nans, np.int64)])
+    results = [in_byte_order_of(ar, values)]
+    if wanted.firsts:
+        results.append(order[np.cumsum(counts) - counts])
+    if wanted.inverse:
+        inverse = np.empty_like(order)
+        inverse[order] = np.repeat(np.arange(counts.size), counts)
+        results.append(inverse.reshape(line.shape))
+    return [*results, counts] if wanted.counts else results
+
+
+@or_in_pieces(_unique_in_pieces)
+def _unique(ar: Any, wanted: _Wanted, axis: SupportsIndex | None, equal_nan: bool) -> list[Any]:
     kind = kind_of(ar)
     x = kind.take(ar)
     axis = None if axis is None else normalize_axis_index(axis, x.ndim)  # type: ignore[arg-type]
     if axis is None or x.ndim == 1:
-        groups = _group(x, return_index, return_inverse, equal_nan)
+        groups = _group(x, wanted.firsts, wanted.inverse, equal_nan)
     else:
-        groups = _group_slices(x, axis, return_inverse)
-    extras = (
-        (groups.firsts, return_index),
-        (groups.inverse, return_inverse),
-        (groups.counts, return_counts),
-    )
+        groups = _group_slices(x, axis, wanted.inverse)
+    extras = zip(groups[1:], wanted, strict=True)
     given = [kind.give(extra) for extra, is_wanted in extras if extra is not None and is_wanted]
-    values = kind.give_like(groups.values, ar)
-    return (values, *given) if given else values
+    return [kind.give_like(groups.values, ar), *given]
 
 
 def _group(x: Array, with_index: bool, with_inverse: bool, equal_nan: bool) -> _Groups:

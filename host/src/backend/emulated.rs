@@ -103,7 +103,7 @@ impl Queue for Arc<Emulated> {
                     }
                 }
                 Transfer::Download { source, target } => {
-                    target.copy_from_slice(emulator.bytes(*source, target.len())?);
+                    target.write_copy_of_slice(emulator.bytes(*source, target.len())?);
                 }
             }
         }

@@ -1,21 +1,15 @@
 //! Copies between the host and a device, and their division into parcels.
 
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 use smallvec::SmallVec;
 
 /// One copy.
-#[derive(Debug, PartialEq)]
 pub enum Transfer<'a> {
     /// The sources go one after another.
-    Upload {
-        sources: SmallVec<[&'a [u8]; 1]>,
-        target: u64,
-    },
-    Download {
-        source: u64,
-        target: &'a mut [u8],
-    },
+    Upload { sources: SmallVec<[&'a [u8]; 1]>, target: u64 },
+    /// It writes only initialised bytes, and all of the target if it succeeds.
+    Download { source: u64, target: &'a mut [MaybeUninit<u8>] },
 }
 
 /// When transfers run.
@@ -94,15 +88,16 @@ mod tests {
     #[test]
     fn short_sources_share_a_parcel_and_long_ones_are_cut() {
         let mut transfers = [upload(&[b"a", b"", b"bcdefg", b"h"], 10), upload(&[b""], 50)];
-        assert_eq!(
-            parcels(&mut transfers, 3),
-            [upload(&[b"a", b"bc"], 10), upload(&[b"def"], 13), upload(&[b"g", b"h"], 16)]
-        );
+        let found = parcels(&mut transfers, 3).into_iter().filter_map(|parcel| match parcel {
+            Transfer::Upload { sources, target } => Some((sources.join(&b'+'), target)),
+            Transfer::Download { .. } => None,
+        });
+        assert!(found.eq([("a+bc", 10), ("def", 13), ("g+h", 16)].map(|(it, at)| (it.into(), at))));
     }
 
     #[test]
     fn the_directions_are_mixed_evenly() {
-        let target = &mut [0; 3];
+        let target = &mut [MaybeUninit::uninit(); 3];
         let mut transfers = [upload(&[&[0; 8]], 0), Transfer::Download { source: 100, target }];
         let places = parcels(&mut transfers, 2).into_iter().map(|parcel| match parcel {
             Transfer::Upload { target, .. } => (target, parcel.bytes()),

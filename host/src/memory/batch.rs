@@ -1,6 +1,9 @@
 //! Copies to and from the host that run together.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
+
+use bytemuck::{Pod, cast_slice};
 use smallvec::SmallVec;
 
 use super::span::Span;
@@ -35,11 +38,23 @@ impl<'a> Batch<'a> {
 
     /// Adds filling `target` from `source`.
     pub fn download<T: Pod>(&mut self, source: Span<'a, T>, target: &'a mut [T]) -> Result<()> {
-        Error::check_len("the target", source.len, target.len())?;
-        self.add(source, || Transfer::Download {
-            source: source.address,
-            target: cast_slice_mut(target),
+        // SAFETY: the layout is the same, and a download writes only initialised bytes.
+        self.download_uninit(source, unsafe {
+            &mut *(ptr::from_mut(target) as *mut [MaybeUninit<T>])
         })
+    }
+
+    /// The same for a target that is initialised once the copies have succeeded.
+    pub fn download_uninit<T: Pod>(
+        &mut self,
+        source: Span<'a, T>,
+        target: &'a mut [MaybeUninit<T>],
+    ) -> Result<()> {
+        Error::check_len("the target", source.len, target.len())?;
+        // SAFETY: these are the target's bytes, and any bytes make a `Pod`.
+        let target =
+            unsafe { slice::from_raw_parts_mut(target.as_mut_ptr().cast(), source.bytes()) };
+        self.add(source, || Transfer::Download { source: source.address, target })
     }
 
     /// Waits for the stream, and runs the copies.

@@ -6,7 +6,7 @@ use std::ops::RangeBounds;
 use bytemuck::Pod;
 
 use super::batch::Batch;
-use super::host::zeroed_vec;
+use super::host::empty_vec;
 use super::operand::Operand;
 use super::span::Span;
 use crate::device::{Argument, Passed, Stream};
@@ -88,8 +88,12 @@ impl<'a, T: Pod> Slice<'a, T> {
     /// # Errors
     /// [`Error::OutOfHostMemory`], or [`Error::Driver`] if queued work failed.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut items = zeroed_vec(self.len())?;
-        self.copy_to_host(&mut items)?;
+        let mut items = empty_vec(self.len())?;
+        let mut batch = Batch::new(self.span.stream);
+        batch.download_uninit(self.span, &mut items.spare_capacity_mut()[..self.len()])?;
+        batch.run()?;
+        // SAFETY: the copy has written so many.
+        unsafe { items.set_len(self.len()) };
         Ok(items)
     }
 

@@ -56,7 +56,7 @@ impl Queue for Arc<Failing> {
         if let Err(error) = self.step() {
             for transfer in transfers {
                 if let Transfer::Download { target, .. } = transfer {
-                    target.fill(u8::MAX);
+                    target.fill(std::mem::MaybeUninit::new(u8::MAX));
                 }
             }
             return Err(error);

@@ -11,9 +11,19 @@ from numpy.typing import NDArray
 
 from .._native import Array
 from . import standard
-from .base import Kind, OnHost, fetch, upload
+from .base import Kind, OnHost, fetch, in_byte_order_of, upload
 
-__all__ = ["Kind", "fetch", "kind_of", "lead_kind", "operand", "to_numpy", "upload"]
+__all__ = [
+    "Kind",
+    "OnHost",
+    "fetch",
+    "in_byte_order_of",
+    "kind_of",
+    "lead_kind",
+    "operand",
+    "to_numpy",
+    "upload",
+]
 
 _NUMPY = OnHost()
 _finders: dict[type, Callable[[Any], Kind]] = {}

@@ -69,13 +69,16 @@ class OnHost(Kind):
         return result if x.ndim else result[()]
 
     def give_like(self, x: Array, a: Any) -> Any:
-        result = self.give(x)
-        is_swapped = isinstance(a, np.ndarray) and not a.dtype.isnative
-        return result.astype(a.dtype) if is_swapped else result
+        return in_byte_order_of(a, self.give(x))
 
     def to_numpy(self, a: Any) -> NDArray[Any]:
         array, name = self.items(a)
         return _widened(array.view(np.uint16)) if name == "bfloat16" else array
+
+
+def in_byte_order_of(a: Any, result: Any) -> Any:
+    is_swapped = isinstance(a, np.ndarray) and not a.dtype.isnative
+    return result.astype(a.dtype) if is_swapped else result
 
 
 def upload(queue: Queue, array: NDArray[Any], dtype: str, *, may_wait: bool = False) -> Array:

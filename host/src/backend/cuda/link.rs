@@ -187,7 +187,7 @@ impl Slot {
         unsafe { sys::cuEventSynchronize(self.copied.0) }.doing(COPYING)?;
         if let Transfer::Download { target, .. } = parcel {
             // SAFETY: the copy has finished, and wrote these bytes.
-            target.copy_from_slice(&unsafe { self.memory.bytes() }[..target.len()]);
+            target.write_copy_of_slice(&unsafe { self.memory.bytes() }[..target.len()]);
         }
         Ok(())
     }
