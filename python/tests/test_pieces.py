@@ -145,7 +145,8 @@ def test_a_result_is_writable_and_outlives_what_was_kept():
 def test_a_result_is_freed_with_its_last_reference():
     gc.disable()
     try:
-        assert weakref.ref(ww.cumsum(np.ones(CAP)))() is None
+        result = weakref.ref(ww.cumsum(np.ones(CAP)))
+        assert result() is None
     finally:
         gc.enable()
 
