@@ -212,13 +212,18 @@ def test_chunks_of_unknown_sizes(xp):
     whole = np.random.default_rng(8).integers(-20, 20, 200).astype(np.int16)
     whole[40:80] = -1
     lazy = chunked(xp, whole, (40,) * 5)
-    some, a = lazy[lazy > 0], whole[whole > 0]
+
+    def above(bound):
+        # Dask forgets the kind of the chunks here.
+        return lazy[lazy > bound].map_blocks(lambda chunk: chunk, meta=lazy._meta)
+
+    some, a = above(0), whole[whole > 0]
     check_sort(xp, some, a)
     check_topk(xp, some, a, 50, True)
     check_quantile(xp, some, a, [0.2, 0.9])
     check(xp, [wd.cumsum(some)], [np.cumsum(a)])
 
-    none = lazy[lazy > 99]
+    none = above(99)
     check_sort(xp, none, a[:0])
     with pytest.raises(ValueError, match="k is 1, and must be from 0 to the array's length, 0"):
         wd.topk(none, 1).values.compute()

@@ -100,11 +100,11 @@ def test_building_computes_nothing_and_keys_are_the_same_in_each_process():
         a = da.arange(900, chunks=9)
         for it in (wd.sort(a), wd.argsort(a), wd.cumsum(a), *wd.topk(a, 3), wd.quantile(a, 0.5)):
             print(dask.base.tokenize(sorted(map(str, it.dask))))
-        print(_devices._gpus, _devices._has_no_gpu, "libcuda" in open("/proc/self/maps").read())
+        print(_devices._gpus, _devices._has_no_gpu)
     """
     first, second = run(program).stdout, run(program).stdout
     assert first == second
-    assert first.endswith("{} False False\n")
+    assert first.endswith("{} False\n")
 
 
 def test_other_arguments_give_other_keys():

@@ -1,5 +1,6 @@
 //! Where to cut sorted runs, so that the parts before the cuts are the first items of their merge.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Runs that lie one after another, and are used up from their fronts.
@@ -26,10 +27,7 @@ impl<'a, K: Copy, R: Fn(K) -> u64> Runs<'a, K, R> {
             self.rests.iter().map(|rest| rest.start..rest.end.min(rest.start + len)).collect();
         let mut wanted = len;
         while let Some(pivot) = self.pivot(&windows).filter(|_| wanted > 0) {
-            let up_to_pivot = |window: &Range<usize>| {
-                self.keys[window.clone()].partition_point(|&key| (self.rank)(key) <= pivot)
-            };
-            let counts: Vec<usize> = windows.iter().map(up_to_pivot).collect();
+            let counts = self.counts_up_to(pivot, &windows);
             let left = wanted.checked_sub(counts.iter().sum());
             for (window, count) in windows.iter_mut().zip(counts) {
                 match left {
@@ -47,6 +45,20 @@ impl<'a, K: Copy, R: Fn(K) -> u64> Runs<'a, K, R> {
             std::mem::replace(&mut rest.start, end)..end
         };
         self.rests.iter_mut().zip(windows).map(cut).collect()
+    }
+
+    /// Those in each window. The searches take their steps together, so that their cache misses overlap.
+    fn counts_up_to(&self, pivot: u64, windows: &[Range<usize>]) -> Vec<usize> {
+        let mut searches = windows.to_vec();
+        while searches.iter().any(|search| !search.is_empty()) {
+            for search in searches.iter_mut().filter(|search| search.start < search.end) {
+                let middle = search.start.midpoint(search.end);
+                let is_within = (self.rank)(self.keys[middle]) <= pivot;
+                search.start = select_unpredictable(is_within, middle + 1, search.start);
+                search.end = select_unpredictable(is_within, search.end, middle);
+            }
+        }
+        searches.iter().zip(windows).map(|(found, window)| found.start - window.start).collect()
     }
 
     /// A rank that parts the keys in the windows, unless they are all equal.
