@@ -8,7 +8,7 @@ use warpwise::Stream;
 use crate::command::{Outcome, run, warpwise};
 use crate::devices::on_each_device;
 
-fn command(arguments: &str, stdin: &str) -> Outcome {
+pub fn command(arguments: &str, stdin: &str) -> Outcome {
     run(warpwise().args(arguments.split(' ')), stdin)
 }
 
@@ -16,7 +16,7 @@ fn flag(stream: &Stream) -> &'static str {
     if stream.device().info().is_emulator { "--device=emulator" } else { "--device=cuda:0" }
 }
 
-fn on(stream: &Stream, arguments: &str, stdin: &str) -> Outcome {
+pub fn on(stream: &Stream, arguments: &str, stdin: &str) -> Outcome {
     command(&format!("{arguments} {}", flag(stream)), stdin)
 }
 
@@ -170,6 +170,16 @@ fn the_benchmark_runs_every_shape_without_nvcc() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
+fn the_benchmark_runs_every_call_on_host_slices() {
+    let outcome = command("bench --host --json --size 9MB --memory-cap 5MB", "");
+    let report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert_eq!((rows.len(), report["memory_cap"].as_u64()), (9, Some(5_000_000)));
+    assert!(rows.iter().all(|row| row["len"] == 2_250_000 && row["warpwise_over_pinned"].is_f64()));
+}
+
+#[test]
 fn the_benchmark_refuses_flags_that_conflict() {
     let cases = [
         ("--input a.npy --len 5", "cannot be used with '--len"),
@@ -178,6 +188,8 @@ fn the_benchmark_refuses_flags_that_conflict() {
         ("--input a.npy --shape real", "cannot be used with '--shape"),
         ("--shape real --work sort-u32", "cannot be used with '--work"),
         ("--shape real --keys zipf", "cannot be used with '--keys"),
+        ("--host --len 5", "cannot be used with"),
+        ("--size 1GiB", "--host"),
         ("--shape round", "real, hard, all, uniform-u32"),
     ];
     for (flags, message) in cases {

@@ -9,10 +9,12 @@ use crate::support::{assert_same, random, upload};
 const ALLOCATES: (&str, &str) = ("FAKE_ALLOC", "0");
 const MIB: usize = 1 << 20;
 
-fn round_trips(stream: &Stream) {
-    for len in [1, 32 << 10, (32 << 10) + 1, MIB, 3 * MIB + 5, 21 * MIB - 1] {
-        let bytes = random(len.div_ceil(8), |rng| rng.random::<u64>());
-        let bytes = &bytemuck::cast_slice::<u64, u8>(&bytes)[..len];
+fn round_trips(stream: &Stream, longest: usize) {
+    // No length of parcels is a multiple of this.
+    const PERIOD: usize = 100_003;
+    let all = random(PERIOD, |rng| rng.random::<u8>()).repeat(longest.div_ceil(PERIOD));
+    for len in [1, 32 << 10, (32 << 10) + 1, MIB, 3 * MIB + 5, longest] {
+        let bytes = &all[..len];
         let buffer = upload(stream, bytes);
         assert!(buffer.to_vec().unwrap() == bytes, "{len}");
         assert!(buffer.slice(len / 3..).unwrap().to_vec().unwrap() == bytes[len / 3..], "{len}");
@@ -22,7 +24,7 @@ fn round_trips(stream: &Stream) {
 fn round_trips_of_several_threads(device: &Device) {
     std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| round_trips(&device.non_blocking_stream().unwrap()));
+            scope.spawn(|| round_trips(&device.non_blocking_stream().unwrap(), 21 * MIB - 1));
         }
     });
 }
@@ -31,7 +33,7 @@ fn round_trips_of_several_threads(device: &Device) {
 fn bytes_of_any_length_come_back() {
     fake::with(&[ALLOCATES], || {
         let device = Device::gpu().unwrap();
-        round_trips(&device.stream().unwrap());
+        round_trips(&device.stream().unwrap(), 65 * MIB + 7);
         round_trips_of_several_threads(&device);
     });
 }
@@ -39,7 +41,9 @@ fn bytes_of_any_length_come_back() {
 #[test]
 #[ignore = "needs a GPU"]
 fn bytes_of_any_length_come_back_from_a_gpu() {
-    round_trips_of_several_threads(crate::devices::gpu().device());
+    let stream = crate::devices::gpu();
+    round_trips(&stream, 300 * MIB + 7);
+    round_trips_of_several_threads(stream.device());
 }
 
 #[test]

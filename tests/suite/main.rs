@@ -38,6 +38,7 @@ mod launches;
 mod line_sorts;
 #[cfg(target_os = "linux")]
 mod link;
+mod long_jobs;
 mod maps;
 mod merge;
 mod module;

@@ -1,5 +1,6 @@
 //! The driver's streams, events and pinned memory. Each is made and dropped with its context current.
 
+use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
 use cust::sys::{self, CUevent_flags, CUresult, CUstream_flags};
@@ -73,10 +74,10 @@ impl Pinned {
     }
 
     /// # Safety
-    /// No copy is using them. Those that have not been written are not read.
-    pub unsafe fn bytes(&mut self) -> &mut [u8] {
+    /// No copy is using them.
+    pub unsafe fn bytes(&mut self) -> &mut [MaybeUninit<u8>] {
         // SAFETY: they are allocated, and the caller vouches for the rest.
-        unsafe { slice::from_raw_parts_mut(self.start, self.len) }
+        unsafe { slice::from_raw_parts_mut(self.start.cast(), self.len) }
     }
 }
 

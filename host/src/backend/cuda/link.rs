@@ -4,7 +4,7 @@
 //! copy it through pinned slots. Each has two, and works on one while the GPU works on the other.
 
 use std::num::NonZero;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 use std::thread;
 
 use cust::sys::{self, CUevent_flags};
@@ -13,6 +13,7 @@ use super::context::PrimaryContext;
 use super::crew::Crew;
 use super::driver::Doing;
 use super::handles::{Event, Pinned, SideStream};
+use super::stores::Stores;
 use crate::backend::transfer::{Transfer, parcels};
 use crate::error::Result;
 
@@ -27,6 +28,8 @@ const MIN_PARCEL_BYTES: usize = 256 << 10;
 const FEW_PARCELS: usize = 8;
 /// One thread copies about 7 GB/s, and the link takes 50 each way.
 const MAX_THREADS: usize = 16;
+/// Up to this, the slots are used once, and the caller's memory may fit the cache.
+const MAX_SHORT_BYTES: usize = 2 * MAX_THREADS * SLOT_BYTES;
 
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS));
@@ -48,6 +51,14 @@ struct Staging {
 struct Streams {
     up: SideStream,
     down: SideStream,
+}
+
+/// What the threads of one transfer share.
+struct Passage<'a> {
+    /// The driver's own lock would put threads to sleep for ten times as long as it is held.
+    streams: Mutex<&'a Streams>,
+    to_slots: Stores,
+    from_slots: Stores,
 }
 
 struct Slot {
@@ -78,13 +89,14 @@ impl Link {
             lanes.push([Slot::new()?, Slot::new()?]);
         }
 
+        let passage = Passage::new(streams, bytes);
         let parcels = Mutex::new(parcels(transfers, size).into_iter());
         let (lanes, failure) = (Mutex::new(lanes.iter_mut()), OnceLock::new());
         crew.run(threads - 1, &|| {
             let lane = lock(&lanes).next().expect("each thread has a lane");
             let next = || lock(&parcels).next().filter(|_| failure.get().is_none());
             // SAFETY: the caller vouches for the parcels, and they fit a slot.
-            let work = |_caller| unsafe { streams.carry(lane, std::iter::from_fn(next)) };
+            let work = |_caller| unsafe { passage.carry(lane, std::iter::from_fn(next)) };
             if let Err(error) = self.context.enter().and_then(work) {
                 _ = failure.set(error);
             }
@@ -120,19 +132,39 @@ impl Staging {
     }
 }
 
-impl Streams {
+impl<'a> Passage<'a> {
+    fn new(streams: &'a Streams, bytes: usize) -> Self {
+        // The GPU is slow to read what a core has only just cached. In a long transfer that has moved on
+        // by then, and it is the caller's memory that should not be read just to be overwritten.
+        let (to_slots, from_slots) = match bytes <= MAX_SHORT_BYTES {
+            true => (Stores::Streaming, Stores::Cached),
+            false => (Stores::Cached, Stores::Streaming),
+        };
+        Self { streams: Mutex::new(streams), to_slots, from_slots }
+    }
+
+    fn streams(&self) -> MutexGuard<'_, &'a Streams> {
+        loop {
+            match self.streams.try_lock() {
+                Ok(streams) => return streams,
+                Err(TryLockError::Poisoned(streams)) => return streams.into_inner(),
+                Err(TryLockError::WouldBlock) => thread::yield_now(),
+            }
+        }
+    }
+
     /// # Safety
     /// As for [`Link::carry`], and each parcel fits a slot.
-    unsafe fn carry<'a>(
+    unsafe fn carry<'p>(
         &self,
         lane: &mut [Slot; 2],
-        mut parcels: impl Iterator<Item = Transfer<'a>>,
+        mut parcels: impl Iterator<Item = Transfer<'p>>,
     ) -> Result<()> {
         let mut under_way = [None, None];
         for turn in (0..lane.len()).cycle() {
             let slot = &mut lane[turn];
             if let Some(parcel) = under_way[turn].take() {
-                slot.finish(parcel)?;
+                slot.finish(parcel, self.from_slots)?;
             }
             under_way[turn] = parcels.next();
             match &under_way[turn] {
@@ -154,26 +186,28 @@ impl Slot {
 
     /// # Safety
     /// No copy is using the slot, the parcel fits it, and its memory on the device may be used.
-    unsafe fn start(
-        &mut self,
-        parcel: &Transfer<'_>,
-        Streams { up, down }: &Streams,
-    ) -> Result<()> {
-        let (start, bytes) = (self.memory.start().cast(), parcel.bytes());
+    unsafe fn start(&mut self, parcel: &Transfer<'_>, passage: &Passage<'_>) -> Result<()> {
+        if let Transfer::Upload { sources, .. } = parcel {
+            // SAFETY: the caller vouches for the slot.
+            let mut rest = unsafe { self.memory.bytes() };
+            for source in sources {
+                passage
+                    .to_slots
+                    .copy(source, rest.split_off_mut(..source.len()).expect("the parcel fits"));
+            }
+        }
+        let (start, bytes, streams) =
+            (self.memory.start().cast(), parcel.bytes(), passage.streams());
+        let Streams { up, down } = *streams;
         // SAFETY: the caller vouches for both sides, and the streams and the event are alive.
         unsafe {
-            let stream = match parcel {
-                Transfer::Upload { sources, target } => {
-                    let mut rest = self.memory.bytes();
-                    for source in sources {
-                        let part = rest.split_off_mut(..source.len()).expect("the parcel fits");
-                        part.copy_from_slice(source);
-                    }
-                    sys::cuMemcpyHtoDAsync_v2(*target, start, bytes, up.0).doing(UPLOADING)?;
+            let stream = match *parcel {
+                Transfer::Upload { target, .. } => {
+                    sys::cuMemcpyHtoDAsync_v2(target, start, bytes, up.0).doing(UPLOADING)?;
                     up
                 }
                 Transfer::Download { source, .. } => {
-                    sys::cuMemcpyDtoHAsync_v2(start, *source, bytes, down.0).doing(DOWNLOADING)?;
+                    sys::cuMemcpyDtoHAsync_v2(start, source, bytes, down.0).doing(DOWNLOADING)?;
                     down
                 }
             };
@@ -182,12 +216,12 @@ impl Slot {
     }
 
     /// Completes the parcel that was started last.
-    fn finish(&mut self, parcel: Transfer<'_>) -> Result<()> {
+    fn finish(&mut self, parcel: Transfer<'_>, stores: Stores) -> Result<()> {
         // SAFETY: the event is alive.
         unsafe { sys::cuEventSynchronize(self.copied.0) }.doing(COPYING)?;
         if let Transfer::Download { target, .. } = parcel {
             // SAFETY: the copy has finished, and wrote these bytes.
-            target.write_copy_of_slice(&unsafe { self.memory.bytes() }[..target.len()]);
+            stores.copy(unsafe { self.memory.bytes()[..target.len()].assume_init_ref() }, target);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod crew;
 mod discover;
 mod handles;
 mod module;
+mod stores;
 
 mod link;
 
