@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/sizes.md")]
 #[doc = include_str!("../docs/checker.md")]
 #[doc = include_str!("../docs/own-code.md")]
 struct Manual;

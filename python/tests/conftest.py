@@ -1,6 +1,7 @@
 """The devices and frameworks that the tests run on."""
 
 import os
+import threading
 
 import frameworks
 import pytest
@@ -25,6 +26,12 @@ def checked_emulator():
     if not frameworks.HAS_GPU:
         _devices.default_queue()
         _devices._thread.emulator = _native.Device.checking(0).queue()
+
+
+@pytest.fixture
+def plain_emulator(monkeypatch):
+    """Without a GPU, the one that users get. Unlike the checking one, it takes a cap on memory."""
+    monkeypatch.setattr(_devices, "_thread", threading.local())
 
 
 @pytest.fixture(scope="session", params=["numpy", "torch", "cupy"])

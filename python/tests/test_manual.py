@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     "page", ["README.md", "python/README.md", "docs/python.md", "docs/dask.md", "docs/sizes.md"]
 )
-def test_each_example_runs(page):
+def test_each_example_runs(page, plain_emulator):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert examples
     for example in examples:

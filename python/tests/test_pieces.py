@@ -3,7 +3,6 @@
 import gc
 import subprocess
 import sys
-import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,16 +12,13 @@ import pytest
 from compare import BFLOAT16, agree, draw_items, stable_order
 
 import warpwise as ww
-from warpwise import _devices
 
 CAP = 200_000
 TYPES = [np.dtype(name) for name in ("f8", ">f4", "i8", "u4")]
 
 
 @pytest.fixture(autouse=True)
-def capped(monkeypatch):
-    if not frameworks.HAS_GPU:
-        monkeypatch.setattr(_devices, "_thread", threading.local())
+def capped(plain_emulator):
     ww.set_memory_cap(CAP)
     yield
     ww.set_memory_cap(None)
@@ -124,6 +120,7 @@ def test_bad_arguments_are_refused_as_ever(xp):
         (lambda a: ww.sort(a.reshape(2, -1)), "work along an axis cannot go"),
         (lambda a: ww.sum(a, where=a > 0), "with `where` cannot go"),
         (lambda a: ww.histogram(a, weights=a), "with weights cannot go"),
+        (lambda a: ww.sort(pytest.importorskip("torch").asarray(a)), "not NumPy's cannot go"),
         (ww.median, f"the cap on GPU memory is {CAP} bytes"),
     ],
 )

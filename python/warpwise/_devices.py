@@ -54,7 +54,7 @@ def default_queue() -> Queue:
 
 
 def set_memory_cap(nbytes: SupportsIndex | None) -> None:
-    """Limits the GPU memory that calls on NumPy arrays take, together. `None` lifts the limit.
+    """Limits the GPU memory that calls on host arrays take, together. `None` lifts the limit.
 
     A call that does not fit goes in pieces if it can, and else raises `MemoryError`.
     """

@@ -20,7 +20,7 @@ _Array = NDArray[Any]
 
 
 class MustFitError(Exception):
-    """This call cannot go in pieces. The message says what in it has to fit."""
+    """This call cannot go in pieces. The message names what stands in the way."""
 
 
 def or_in_pieces(fallback: Callable[..., Any]) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
@@ -47,11 +47,11 @@ def or_in_pieces(fallback: Callable[..., Any]) -> Callable[[Callable[_P, _R]], C
 
 
 class Line:
-    """All the items of an array on the host, in C order."""
+    """All the items of a NumPy array, in C order."""
 
     def __init__(self, a: Any, axis: Axes = None) -> None:
         kind = kind_of(a)
-        if not isinstance(kind, OnHost):
+        if type(kind) is not OnHost:
             raise MustFitError("an array that is not NumPy's")
         array, self.dtype = kind.items(a)
         if axis is not None and len(normalize_axis_tuple(axis, array.ndim)) < array.ndim:  # type: ignore[arg-type]
