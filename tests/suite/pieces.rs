@@ -245,7 +245,10 @@ fn a_run_may_cross_any_number_of_pieces(stream: &Stream) {
     let cramped = Cramped::of::<f32>(stream);
     for run_len in [1, 2, 777, 11_000, LEN] {
         // The zeros are one run, and so are the NaNs.
-        let key = |index: usize| match (index / run_len, if index % 2 == 0 { 1.0 } else { -1.0 }) {
+        let key = |index: usize| match (
+            index / run_len,
+            if index.is_multiple_of(2) { 1.0 } else { -1.0 },
+        ) {
             (0, sign) => 0.0f32.copysign(sign),
             (1, sign) => f32::NAN.copysign(sign),
             (run, _) => run as f32,
