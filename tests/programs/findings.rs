@@ -141,11 +141,16 @@ fn warpwise_itself_runs_through_cust() {
     let lines = |keys: &[u32]| keys.iter().map(|key| format!("{key}\n")).collect::<String>();
     let mut keys: Vec<_> = (0..20_000).map(|index| index * 7919 % 10_007).collect();
     std::fs::write(&input, lines(&keys)).unwrap();
-    let run =
-        run_with(|it| it.arg(warpwise().get_program()).args(["sort", "--device=cuda"]).arg(&input));
     keys.sort_unstable();
-    run.assert_clean("sort");
-    assert!(run.stdout == lines(&keys) && run.report["checked"].as_u64() > Some(0));
+    // Under the cap, copies on other streams and threads overlap the kernels, and must not race with them.
+    for (cap, least_launches) in [("--memory-cap=1GB", 1), ("--memory-cap=300KB", 8)] {
+        let arguments = ["sort", "--device=cuda", cap];
+        let run = run_with(|it| it.arg(warpwise().get_program()).args(arguments).arg(&input));
+        run.assert_clean(cap);
+        assert!(
+            run.stdout == lines(&keys) && run.report["checked"].as_u64() >= Some(least_launches)
+        );
+    }
 }
 
 #[test]
