@@ -109,7 +109,7 @@ fn every_pair_outlives_a_failure_and_another_try_is_still_stable() {
         let emulated = Arc::new(Emulated::new(Emulator::new(Config::default())));
         let offload =
             Offload::new(&Device::new(Failing { emulated, steps_left: steps.into() })).unwrap();
-        offload.set_memory_cap(Some(200_000));
+        offload.set_memory_cap(Some(2 * size_of_val(&pairs[..])));
         let (mut keys, mut values): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
         let outcome = offload.sort_pairs(&mut keys, &mut values, Order::Ascending);
         let mut left: Vec<_> = keys.into_iter().zip(values).collect();
