@@ -380,7 +380,9 @@ impl Error {
     }
 
     /// Whether a smaller job might succeed. Loading or launching a kernel takes memory too.
-    pub(crate) fn is_lack_of_gpu_memory(&self) -> bool {
+    /// For the Python package; not a stable interface.
+    #[doc(hidden)]
+    pub fn is_lack_of_gpu_memory(&self) -> bool {
         const CUDA_ERROR_OUT_OF_MEMORY: i32 = 2;
         matches!(
             self,

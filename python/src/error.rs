@@ -5,7 +5,6 @@ use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use warpwise::__private::AFTER_FORK;
 use warpwise::Error;
 
-const CUDA_ERROR_OUT_OF_MEMORY: i32 = 2;
 const CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED: i32 = 900;
 
 pyo3::create_exception!(
@@ -40,12 +39,8 @@ impl From<Error> for Failure {
                 format!("{message}; start the process with the 'spawn' method"),
             ),
             _ if error.is_lack_of_gpu() => NoGpuError::new_err(message),
-            Error::OutOfMemory { .. }
-            | Error::OverMemoryCap { .. }
-            | Error::OutOfHostMemory { .. }
-            | Error::Driver { code: CUDA_ERROR_OUT_OF_MEMORY, .. } => {
-                PyMemoryError::new_err(message)
-            }
+            _ if error.is_lack_of_gpu_memory() => PyMemoryError::new_err(message),
+            Error::OutOfHostMemory { .. } => PyMemoryError::new_err(message),
             Error::Driver { code: CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, .. } => {
                 PyRuntimeError::new_err(format!(
                     "this call has to wait for the GPU, so a CUDA graph cannot capture it: {message}"

@@ -20,19 +20,6 @@ fn is_one_long_line(axis: Axis) -> bool {
     axis.lines() == 1 && axis.line_len() > SHORT_LINE_LEN
 }
 
-/// A plan that takes any built-in operator. It writes `output`.
-trait Job {
-    fn run<T: Element, O>(
-        self,
-        py: Python<'_>,
-        operator: O,
-        input: &Array,
-        output: &Array,
-    ) -> Result<()>
-    where
-        O: AxisOperator<T> + SegmentedOperator<T>;
-}
-
 /// How items are combined into results of some type.
 #[derive(Clone, Copy)]
 pub struct Fold {
@@ -89,44 +76,14 @@ macro_rules! with_operator {
 }
 pub(crate) use with_operator;
 
-/// Has the `job` combine the items as `dtype`, into a new array of this `shape`.
-fn run(
+/// How the items are combined as `dtype`, those items, and a new array of this `shape` for the results.
+fn operands(
     py: Python<'_>,
-    job: impl Job,
     (array, operator, dtype): (&Array, &str, DType),
     shape: &[usize],
-) -> Result<Array> {
+) -> Result<(Fold, [Array; 2])> {
     let fold = Fold::new(array.dtype, operator, dtype)?;
-    let input = &cast(py, array, fold.input)?;
-    let output = input.beside(py, shape, dtype)?;
-    with_operator!(fold, |T, operator| job.run::<T, _>(py, operator, input, &output))?;
-    Ok(output)
-}
-
-struct ScanAlong(usize);
-
-impl Job for ScanAlong {
-    fn run<T: Element, O>(
-        self,
-        py: Python<'_>,
-        operator: O,
-        input: &Array,
-        output: &Array,
-    ) -> Result<()>
-    where
-        O: AxisOperator<T> + SegmentedOperator<T>,
-    {
-        let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
-        if is_one_long_line(axis) {
-            return input.with_scratch(py, Scan::<T, O>::scratch_bytes(device, len)?, |scratch| {
-                Scan::new_in(scratch, operator, len)?.inclusive(input.items()?, output.items_mut()?)
-            });
-        }
-        input.with_scratch(py, AxisScan::<T, O>::scratch_bytes(device, axis)?, |scratch| {
-            AxisScan::new_in(scratch, operator, axis)?
-                .inclusive(input.items()?, output.items_mut()?)
-        })
-    }
+    Ok((fold, [cast(py, array, fold.input)?, array.beside(py, shape, dtype)?]))
 }
 
 #[pyfunction]
@@ -137,37 +94,26 @@ pub fn scan(
     dtype: DType,
     axis: usize,
 ) -> Result<Array> {
-    run(py, ScanAlong(axis), (array, operator, dtype), &array.shape)
+    let (fold, [input, output]) = operands(py, (array, operator, dtype), &array.shape)?;
+    with_operator!(fold, |T, operator| scan_along::<T, _>(py, operator, [&input, &output], axis))?;
+    Ok(output)
 }
 
-struct ReduceAlong(usize);
-
-impl Job for ReduceAlong {
-    fn run<T: Element, O>(
-        self,
-        py: Python<'_>,
-        operator: O,
-        input: &Array,
-        output: &Array,
-    ) -> Result<()>
-    where
-        O: AxisOperator<T> + SegmentedOperator<T>,
-    {
-        let (device, axis, len) = (input.device(), input.axis(self.0)?, input.size());
-        if is_one_long_line(axis) {
-            return input.with_scratch(
-                py,
-                Reduce::<T, O>::scratch_bytes(device, len)?,
-                |scratch| {
-                    Reduce::new_in(scratch, operator, len)?
-                        .run_into(input.items()?, output.items_mut()?)
-                },
-            );
-        }
-        input.with_scratch(py, AxisReduce::<T, O>::scratch_bytes(device, axis)?, |scratch| {
-            AxisReduce::new_in(scratch, operator, axis)?.run(input.items()?, output.items_mut()?)
-        })
+fn scan_along<T: Element, O: AxisOperator<T>>(
+    py: Python<'_>,
+    operator: O,
+    [input, output]: [&Array; 2],
+    axis: usize,
+) -> Result<()> {
+    let (device, axis, len) = (input.device(), input.axis(axis)?, input.size());
+    if is_one_long_line(axis) {
+        return input.with_scratch(py, Scan::<T, O>::scratch_bytes(device, len)?, |scratch| {
+            Scan::new_in(scratch, operator, len)?.inclusive(input.items()?, output.items_mut()?)
+        });
     }
+    input.with_scratch(py, AxisScan::<T, O>::scratch_bytes(device, axis)?, |scratch| {
+        AxisScan::new_in(scratch, operator, axis)?.inclusive(input.items()?, output.items_mut()?)
+    })
 }
 
 #[pyfunction]
@@ -179,7 +125,31 @@ pub fn reduce(
     axis: usize,
     shape: Vec<usize>,
 ) -> Result<Array> {
-    run(py, ReduceAlong(axis), (array, operator, dtype), &shape)
+    let (fold, [input, output]) = operands(py, (array, operator, dtype), &shape)?;
+    with_operator!(fold, |T, operator| reduce_along::<T, _>(
+        py,
+        operator,
+        [&input, &output],
+        axis
+    ))?;
+    Ok(output)
+}
+
+fn reduce_along<T: Element, O: AxisOperator<T>>(
+    py: Python<'_>,
+    operator: O,
+    [input, output]: [&Array; 2],
+    axis: usize,
+) -> Result<()> {
+    let (device, axis, len) = (input.device(), input.axis(axis)?, input.size());
+    if is_one_long_line(axis) {
+        return input.with_scratch(py, Reduce::<T, O>::scratch_bytes(device, len)?, |scratch| {
+            Reduce::new_in(scratch, operator, len)?.run_into(input.items()?, output.items_mut()?)
+        });
+    }
+    input.with_scratch(py, AxisReduce::<T, O>::scratch_bytes(device, axis)?, |scratch| {
+        AxisReduce::new_in(scratch, operator, axis)?.run(input.items()?, output.items_mut()?)
+    })
 }
 
 #[pyfunction]
@@ -218,17 +188,24 @@ struct OnSegments {
     results: Results,
 }
 
-impl Job for OnSegments {
-    fn run<T: Element, O>(
+impl OnSegments {
+    fn new((offsets, check): (PyRef<'_, Array>, bool), results: Results) -> Result<Self> {
+        require(offsets.size() > 0, "there are no offsets")?;
+        Ok(Self { offsets: as_indices(offsets.py(), &offsets)?, check, results })
+    }
+
+    fn run(self, py: Python<'_>, job: (&Array, &str, DType), shape: &[usize]) -> Result<Array> {
+        let (fold, [input, output]) = operands(py, job, shape)?;
+        with_operator!(fold, |T, operator| self.queue::<T, _>(py, operator, [&input, &output]))?;
+        Ok(output)
+    }
+
+    fn queue<T: Element, O: SegmentedOperator<T>>(
         self,
         py: Python<'_>,
         operator: O,
-        input: &Array,
-        output: &Array,
-    ) -> Result<()>
-    where
-        O: AxisOperator<T> + SegmentedOperator<T>,
-    {
+        [input, output]: [&Array; 2],
+    ) -> Result<()> {
         let (device, len, segments) = (input.device(), input.size(), self.offsets.size() - 1);
         let (items, offsets, results) =
             (input.items()?, self.offsets.items::<u64>()?, || output.items_mut());
@@ -255,13 +232,6 @@ impl Job for OnSegments {
     }
 }
 
-impl OnSegments {
-    fn new((offsets, check): (PyRef<'_, Array>, bool), results: Results) -> Result<Self> {
-        require(offsets.size() > 0, "there are no offsets")?;
-        Ok(Self { offsets: as_indices(offsets.py(), &offsets)?, check, results })
-    }
-}
-
 #[pyfunction]
 pub fn segment_scan(
     py: Python<'_>,
@@ -273,7 +243,7 @@ pub fn segment_scan(
 ) -> Result<Array> {
     let job =
         OnSegments::new(offsets, if exclusive { Results::Exclusive } else { Results::Inclusive })?;
-    run(py, job, (array, operator, dtype), &array.shape)
+    job.run(py, (array, operator, dtype), &array.shape)
 }
 
 #[pyfunction]
@@ -286,5 +256,5 @@ pub fn segment_reduce(
 ) -> Result<Array> {
     let job = OnSegments::new(offsets, Results::Total)?;
     let segments = job.offsets.size() - 1;
-    run(py, job, (array, operator, dtype), &[segments])
+    job.run(py, (array, operator, dtype), &[segments])
 }

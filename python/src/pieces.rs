@@ -1,10 +1,6 @@
 //! The library's calls on host data, for the arrays that do not fit the GPU.
 
-use std::slice;
-
-use bytemuck::try_cast_slice;
 use pyo3::buffer::PyBuffer;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use warpwise::__private::{Offload, Ranking, ScanKind};
@@ -15,6 +11,7 @@ use crate::dtype::{DType, with_type};
 use crate::error::{Result, require};
 use crate::fold::{Fold, with_operator};
 use crate::order::order;
+use crate::transfer::contents;
 
 /// Items on the host, one after another.
 #[pyclass(frozen, module = "warpwise._native")]
@@ -61,9 +58,8 @@ fn pair<T: Element>((values, numbers): (Vec<T>, Vec<u64>)) -> Pair {
 #[pymethods]
 impl HostLine {
     #[new]
-    fn new(queue: Py<Queue>, bytes: PyBuffer<u8>, dtype: DType) -> Result<Self> {
-        require(bytes.is_c_contiguous(), "the bytes are not contiguous")?;
-        Ok(Self { queue, bytes, dtype })
+    fn new(queue: Py<Queue>, bytes: PyBuffer<u8>, dtype: DType) -> Self {
+        Self { queue, bytes, dtype }
     }
 
     fn sort(&self, py: Python<'_>, descending: bool, wanted: [bool; 2]) -> Result<Pair> {
@@ -127,16 +123,7 @@ impl HostLine {
         py: Python<'_>,
         work: impl FnOnce(&Offload, &[T]) -> warpwise::Result<R> + Send,
     ) -> Result<R> {
-        let offload = self.queue.get().offload()?;
-        let items = match self.bytes.len_bytes() {
-            0 => Ok(&[][..]),
-            // SAFETY: the buffer keeps them allocated. As for NumPy's own functions, no other thread may
-            // write an input during a call.
-            len => try_cast_slice::<u8, T>(unsafe {
-                slice::from_raw_parts(self.bytes.buf_ptr().cast(), len)
-            }),
-        };
-        let items = items.map_err(|_| PyValueError::new_err("the bytes are not aligned items"))?;
+        let (offload, items) = (self.queue.get().offload()?, contents(&self.bytes)?);
         Ok(py.detach(|| work(offload, items))?)
     }
 }

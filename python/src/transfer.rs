@@ -2,8 +2,10 @@
 
 use std::slice;
 
+use bytemuck::{Pod, try_cast_slice};
 use dlpark::ffi::DLManagedTensor;
 use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyTuple};
@@ -49,6 +51,19 @@ pub fn release(py: Python<'_>, array: &Array) -> Result<Py<PyAny>> {
     Ok(made.call_method1(py, intern!(py, "reshape"), (PyTuple::new(py, &whole.shape)?,))?)
 }
 
+/// The items of an input on the host.
+pub fn contents<T: Pod>(bytes: &PyBuffer<u8>) -> Result<&[T]> {
+    require(bytes.is_c_contiguous(), "the bytes are not contiguous")?;
+    if bytes.len_bytes() == 0 {
+        return Ok(&[]);
+    }
+    // SAFETY: the buffer keeps them allocated. As for NumPy's own functions, no other thread may
+    // write an input during a call.
+    let bytes = unsafe { slice::from_raw_parts(bytes.buf_ptr().cast::<u8>(), bytes.len_bytes()) };
+    Ok(try_cast_slice(bytes)
+        .map_err(|_| PyValueError::new_err("the bytes are not aligned items"))?)
+}
+
 #[pyfunction]
 pub fn upload(
     queue: &Bound<'_, Queue>,
@@ -57,13 +72,8 @@ pub fn upload(
     dtype: DType,
     may_wait: bool,
 ) -> Result<Array> {
-    require(bytes.is_c_contiguous(), "the bytes are not contiguous")?;
-    let array = Array::new(queue, &shape, dtype)?;
-    if bytes.len_bytes() > 0 {
-        // SAFETY: the buffer keeps them allocated. As for NumPy's own functions, no other thread may
-        // write an input during a call.
-        let source =
-            unsafe { slice::from_raw_parts(bytes.buf_ptr().cast::<u8>(), bytes.len_bytes()) };
+    let (source, array) = (contents::<u8>(&bytes)?, Array::new(queue, &shape, dtype)?);
+    if !source.is_empty() {
         queue.py().detach(|| match may_wait {
             true => array.items_mut()?.copy_from_host(source),
             false => write(array.items_mut()?, source),

@@ -27,6 +27,17 @@ def name_of(dtype: Any) -> str:
     return name if name in ALL else np.dtype(dtype).name
 
 
+def supported_name(dtype: np.dtype[Any]) -> str:
+    """The name of a type of NumPy, unless warpwise takes no such items."""
+    name = dtype.name
+    if name not in ALL:
+        raise TypeError(
+            f"items of {dtype} are not supported: warpwise takes bool, integers of 8 to 64 bits, "
+            "and floats of 16 to 64 bits"
+        )
+    return name
+
+
 def stand_in(name: str) -> np.dtype[Any]:
     """A type that holds all its values, and that NumPy has without an extension."""
     return np.dtype("float32" if name == "bfloat16" else name)

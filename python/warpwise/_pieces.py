@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from . import _devices, _native
-from ._kinds import OnHost, kind_of
+from ._kinds import OnHost, in_c_order, kind_of
 from ._typing import Axes
 
 _P = ParamSpec("_P")
@@ -57,9 +57,7 @@ class Line:
         if axis is not None and len(normalize_axis_tuple(axis, array.ndim)) < array.ndim:  # type: ignore[arg-type]
             raise MustFitError("work along an axis")
         self.shape: tuple[int, ...] = array.shape
-        self.items: _Array = np.require(array, array.dtype.newbyteorder("="), ["C", "A"]).reshape(
-            -1
-        )
+        self.items: _Array = np.require(in_c_order(array), requirements="A")
 
     def sort(self, descending: bool, wanted: tuple[bool, bool]) -> tuple[_Array, _Array]:
         """The sorted items and their indices. One that is not wanted is empty."""

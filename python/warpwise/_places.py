@@ -56,6 +56,12 @@ def queries_of(method: str, count: int, q: NDArray[Any]) -> tuple[list[Query], s
     return list(map(Query, rules, zip(lows, highs, strict=True), weights)), weight.dtype.name
 
 
+def among(places: list[int], queries: list[Query]) -> list[Query]:
+    """The same queries, of a line that has only the items at these places."""
+    index = {place: at for at, place in enumerate(places)}
+    return [Query(rule, (index[low], index[high]), weight) for rule, (low, high), weight in queries]
+
+
 def _locate(method: str, count: int, q: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """Each quantile's place, and the weight of the item after it."""
     if method in _PLOTTING_POSITIONS:

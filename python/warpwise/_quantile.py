@@ -6,11 +6,12 @@ import warnings
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _dtypes, _native
 from ._kinds import kind_of, to_numpy
 from ._native import Array
-from ._places import Query, Rule, queries_of
+from ._places import Query, Rule, among, queries_of
 from ._shapes import Reduction, deliver, full, reduction
 from ._tracing import untraced
 from ._typing import ArrayLike, Axes
@@ -59,11 +60,7 @@ def quantile(
     """
     if weights is not None:
         raise NotImplementedError("warpwise has no weighted quantiles")
-    fractions = to_numpy(q)
-    if not np.all((fractions >= 0) & (fractions <= 1)):
-        raise ValueError("Quantiles must be in the range [0, 1]")
-    if fractions.ndim > 2:
-        raise ValueError("q must be a scalar or 1d")
+    fractions = fractions_of(q)
     kind = kind_of(a)
     lines = reduction(kind.take(a), axis, keepdims)
     queries, weight = queries_of(method, lines.line_len, fractions)
@@ -72,6 +69,15 @@ def quantile(
     dtype = result_type(lines.x.dtype, weight, is_weak=type(q) in (int, float))
     results = _native.reshape(_answer(lines, queries, dtype), fractions.shape + lines.shape)
     return deliver(kind, results, out)
+
+
+def fractions_of(q: ArrayLike) -> NDArray[Any]:
+    fractions = to_numpy(q)
+    if not np.all((fractions >= 0) & (fractions <= 1)):
+        raise ValueError("Quantiles must be in the range [0, 1]")
+    if fractions.ndim > 2:
+        raise ValueError("q must be a scalar or 1d")
+    return fractions
 
 
 def result_type(dtype: str, weight: str | None, *, is_weak: bool) -> str:
@@ -89,11 +95,7 @@ def _answer(lines: Reduction, queries: list[Query], dtype: str) -> Array:
     last = [count - 1] if x.dtype in _dtypes.FLOATS else []
     places = sorted({place for query in queries for place in query.places}.union(last))
     if x.size == count >= _MIN_SELECTED_LEN and 0 < len(places) <= _MAX_SELECTED_PLACES:
-        index = {place: at for at, place in enumerate(places)}
-        among = [
-            Query(rule, (index[low], index[high]), weight) for rule, (low, high), weight in queries
-        ]
-        return _native.blend(_native.kth(x, places), 0, among, dtype)
+        return _native.blend(_native.kth(x, places), 0, among(places, queries), dtype)
     ordered, _ = _native.sort(x, lines.axis, False, (True, False))
     assert ordered is not None
     return _native.blend(ordered, lines.axis, queries, dtype)

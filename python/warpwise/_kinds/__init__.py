@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from .._native import Array
 from . import standard
-from .base import Kind, OnHost, fetch, in_byte_order_of, upload
+from .base import Kind, OnHost, fetch, in_byte_order_of, in_c_order, upload
 
 __all__ = [
     "Kind",
     "OnHost",
     "fetch",
     "in_byte_order_of",
+    "in_c_order",
     "kind_of",
     "lead_kind",
     "operand",

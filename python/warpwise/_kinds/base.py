@@ -52,13 +52,7 @@ class OnHost(Kind):
         if masked is not None and masked.is_masked(a):
             raise TypeError("a masked array would lose its mask; call `compressed` or `filled`")
         array = np.asarray(a)
-        name = array.dtype.name
-        if name not in _dtypes.ALL:
-            raise TypeError(
-                f"items of {array.dtype} are not supported: warpwise takes bool, integers of 8 to "
-                "64 bits, and floats of 16 to 64 bits"
-            )
-        return array, name
+        return array, _dtypes.supported_name(array.dtype)
 
     def take(self, a: Any) -> Array:
         items = self.items(a)
@@ -81,10 +75,14 @@ def in_byte_order_of(a: Any, result: Any) -> Any:
     return result.astype(a.dtype) if is_swapped else result
 
 
-def upload(queue: Queue, array: NDArray[Any], dtype: str, *, may_wait: bool = False) -> Array:
+def in_c_order(array: NDArray[Any]) -> NDArray[Any]:
+    """Its items, flat, contiguous and in the machine's byte order."""
     native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder()
-    flat = np.ascontiguousarray(array, native).reshape(-1)
-    return _native.upload(queue, flat.view(np.uint8), array.shape, dtype, may_wait)
+    return np.ascontiguousarray(array, native).reshape(-1)
+
+
+def upload(queue: Queue, array: NDArray[Any], dtype: str, *, may_wait: bool = False) -> Array:
+    return _native.upload(queue, in_c_order(array).view(np.uint8), array.shape, dtype, may_wait)
 
 
 def download(x: Array, dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -31,15 +31,7 @@ def check_input(a: object, axis: SupportsIndex | None) -> None:
     if not isinstance(a._meta, kinds) or isinstance(a._meta, np.ma.MaskedArray):
         kind = type(a._meta).__qualname__
         raise TypeError(f"chunks must be plain arrays of NumPy or CuPy, and each is a {kind}")
-    check_dtype(a.dtype)
-
-
-def check_dtype(dtype: np.dtype[Any]) -> None:
-    if dtype.name not in _dtypes.ALL:
-        raise TypeError(
-            f"items of {dtype} are not supported: warpwise takes bool, integers of 8 to 64 bits, "
-            "and floats of 16 to 64 bits"
-        )
+    _dtypes.supported_name(a.dtype)
 
 
 def known_len(a: Array) -> int | None:

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 import warpwise as ww
 
 from .. import _native
-from .._kinds import kind_of, to_numpy
-from .._places import Query, queries_of
-from .._quantile import result_type
+from .._kinds import kind_of
+from .._places import Query, among, queries_of
+from .._quantile import fractions_of, result_type
 from .._typing import ArrayLike
 from ._brackets import Brackets, Samples, Table, bracket, cut, lens_of, sample, sample_count
 from ._chunks import Chunk, check_input, joined, known_len
@@ -87,11 +87,7 @@ def _request(a: Array, q: ArrayLike, method: str, keepdims: bool) -> _Request:
     if is_dask_collection(q):
         raise TypeError("q must be known when the graph is built; pass `q.compute()`")
     # The caller may change q before the graph runs.
-    fractions = to_numpy(q).copy()
-    if not np.all((fractions >= 0) & (fractions <= 1)):
-        raise ValueError("Quantiles must be in the range [0, 1]")
-    if fractions.ndim > 2:
-        raise ValueError("q must be a scalar or 1d")
+    fractions = fractions_of(q).copy()
     _, weight = queries_of(method, 1, fractions)
     dtype = result_type(a.dtype.name, weight, is_weak=type(q) in (int, float))
     return _Request(fractions, method, dtype, fractions.shape + (1,) * bool(keepdims))
@@ -134,11 +130,7 @@ def _join(*found: _Candidates) -> _Candidates:
 def _answer(request: _Request, plan: tuple[Table, object], *found: _Candidates) -> Chunk:
     (ranks, _), (candidates, left_out) = plan, _join(*found)
     items = ww.sort(candidates)[ranks - left_out]
-    index = {rank: at for at, rank in enumerate(ranks.tolist())}
-    queries = [
-        Query(rule, (index[low], index[high]), weight)
-        for rule, (low, high), weight in request.queries(int(ranks[-1]) + 1)
-    ]
+    queries = among(ranks.tolist(), request.queries(int(ranks[-1]) + 1))
     kind = kind_of(items)
     results = _native.blend(kind.take(items), 0, queries, request.dtype)
     return kind.give(_native.reshape(results, request.shape))

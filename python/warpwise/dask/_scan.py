@@ -13,7 +13,7 @@ import warpwise as ww
 
 from .. import _dtypes
 from .._kinds import to_numpy
-from ._chunks import Chunk, check_dtype, check_input
+from ._chunks import Chunk, check_input
 from ._graph import Graph
 
 _HALVES = ("float16", "bfloat16")
@@ -26,8 +26,7 @@ def cumsum(a: Array, axis: SupportsIndex | None = None, dtype: Any = None) -> Ar
     """
     check_input(a, axis)
     dtype = np.dtype(_dtypes.SUMS[a.dtype.name] if dtype is None else dtype).newbyteorder("=")
-    check_dtype(dtype)
-    graph = Graph(a, "cumsum", dtype.name)
+    graph = Graph(a, "cumsum", _dtypes.supported_name(dtype))
 
     # Spans of chunks that make up all those so far, from the longest: their counts and totals.
     spans: list[tuple[int, TaskRef]] = []

@@ -48,19 +48,7 @@ pub unsafe fn fill(
 
 /// # Safety
 /// As for [`fill`].
-pub unsafe fn iota(stream: &Stream, output: Array, len: usize) -> Result<()> {
-    // SAFETY: the contract is the same.
-    unsafe { count_from(stream, output, 0, len) }
-}
-
-/// # Safety
-/// As for [`fill`].
-pub unsafe fn count_from(
-    stream: &Stream,
-    (output, to): Array,
-    first: u64,
-    len: usize,
-) -> Result<()> {
+pub unsafe fn iota(stream: &Stream, (output, to): Array, first: u64, len: usize) -> Result<()> {
     let from = u64::DESCRIPTION.format;
     // SAFETY: the caller vouches for the items.
     unsafe { launch(stream, Params { output, from, to, first, step: 1, ..Params::zeroed() }, len) }

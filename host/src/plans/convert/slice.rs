@@ -33,7 +33,7 @@ impl<T: Element> SliceMut<'_, T> {
     pub(crate) fn count_from(&mut self, first: usize) -> Result<()> {
         let (span, format) = (self.span, T::DESCRIPTION.format);
         // SAFETY: a span is in bounds for its stream.
-        unsafe { launch::count_from(span.stream, (span.untyped(), format), first as u64, span.len) }
+        unsafe { launch::iota(span.stream, (span.untyped(), format), first as u64, span.len) }
     }
 
     /// Queues converting `source` over the items, as Rust's `as` does: integers wrap, floats round to

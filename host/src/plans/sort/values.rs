@@ -105,7 +105,7 @@ impl<P: Load> Carrying<P> {
                     len * detour.item_bytes,
                 )?;
             }
-            convert::iota(stream, (order, format), len)
+            convert::iota(stream, (order, format), 0, len)
         })?;
         sort(&self.sort, workspace, [input, output].map(|items| Items { values: order, ..items }))?;
         // SAFETY: as above.
