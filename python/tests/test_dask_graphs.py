@@ -2,9 +2,6 @@
 
 import collections
 import operator
-import subprocess
-import sys
-import textwrap
 
 import dask.array as da
 import numpy as np
@@ -13,6 +10,7 @@ from dask.local import get_sync
 from dask.order import order as priorities
 from dask.utils import key_split
 from distributed.stealing import fast_tasks
+from interpreter import run
 
 import warpwise.dask as wd
 from warpwise.dask import _brackets, _exchange
@@ -39,13 +37,6 @@ ORDERS = {
     "transposed": RISING.reshape(FAN, FAN, -1).swapaxes(0, 1).ravel(),
 }
 EVEN, UNEVEN = (CHUNK_LEN,) * CHUNKS, (800,) * 17 + (0, 1) * 9 + (791,)
-
-
-def run(program):
-    command = [sys.executable, "-P", "-W", "always", "-c", textwrap.dedent(program)]
-    done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 def arrays_in(result):

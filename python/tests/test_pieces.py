@@ -1,8 +1,6 @@
 """NumPy arrays that are larger than a cap on GPU memory."""
 
 import gc
-import subprocess
-import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -152,9 +150,3 @@ def test_threads_share_the_cap():
     sizes = [CAP // 20, CAP // 4, CAP // 17, CAP] * 2
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda size: ww.cumsum(np.ones(size))[-1], sizes)) == sizes
-
-
-def test_setting_the_cap_opens_no_device():
-    code = "import warpwise as ww; ww.set_memory_cap(1 << 70); ww.release_memory()"
-    code += "; assert not ww._devices._gpus and not ww._devices._has_no_gpu"
-    subprocess.run([sys.executable, "-c", code], check=True)

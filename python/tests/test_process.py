@@ -1,17 +1,16 @@
 """Importing, inputs on the host, threads, forks and running out of memory."""
 
+import ast
 import doctest
-import os
-import subprocess
-import sys
-import textwrap
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 from frameworks import HAS_GPU, needs_gpu
+from interpreter import run
 
 import warpwise as ww
 
@@ -31,20 +30,6 @@ FORK = """
 """
 
 
-def run(program, **variables):
-    command = [sys.executable, "-P", "-W", "always::RuntimeWarning", "-c", textwrap.dedent(program)]
-    done = subprocess.run(
-        command,
-        env=os.environ | variables,
-        check=False,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stderr
-    return done
-
-
 def test_importing_loads_no_framework_and_no_driver():
     program = """
         import sys, warpwise
@@ -52,6 +37,16 @@ def test_importing_loads_no_framework_and_no_driver():
         print("libcuda" in open("/proc/self/maps").read())
     """
     assert run(program).stdout == "set() False\n"
+
+
+def test_setting_the_cap_loads_no_driver():
+    program = """
+        import warpwise as ww
+        ww.set_memory_cap(1 << 70)
+        ww.release_memory()
+        print(ww._devices._has_no_gpu, "libcuda" in open("/proc/self/maps").read())
+    """
+    assert run(program).stdout == "False False\n"
 
 
 def test_one_warning_gives_the_reason_for_the_emulator():
@@ -65,6 +60,12 @@ def test_one_warning_gives_the_reason_for_the_emulator():
 def test_each_function_has_a_docstring_and_the_example_holds():
     assert all(getattr(ww, name).__doc__ for name in ww.__all__)
     assert doctest.testmod(ww) == (0, 2)
+
+
+def test_the_stub_exports_what_the_package_does():
+    stub = ast.parse(Path(ww.__file__).with_suffix(".pyi").read_text())
+    (exports,) = (it.value for it in stub.body if ast.unparse(it).startswith("__all__"))
+    assert ast.literal_eval(exports) == ww.__all__
 
 
 @pytest.mark.parametrize(
