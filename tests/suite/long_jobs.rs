@@ -71,3 +71,37 @@ fn the_emulator_warns_before_a_long_job_only() {
     assert!(!output.exists(), "the warning came after the work");
     assert_eq!(first_message("reduce"), None);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_shows_one_bar_rise_through_the_pieces() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, output) = (folder.path().join("keys.bin"), folder.path().join("out.bin"));
+    // Many seconds of work, which is ended once the bar has moved.
+    let keys: Vec<u32> = random(6_000_000, |rng| rng.random());
+    std::fs::write(&input, bytemuck::cast_slice(&keys)).unwrap();
+    let terminal = rustix_openpty::openpty(None, None).unwrap();
+    let mut child = warpwise()
+        .args(["sort", "--dtype=u32", "--device=emulator", "--memory-cap=2MB", "-o"])
+        .args([output, input])
+        .env("TERM", "xterm")
+        .stderr(terminal.user)
+        .spawn()
+        .unwrap();
+
+    let mut percents = Vec::new();
+    let screen = BufReader::new(std::fs::File::from(terminal.controller));
+    for frame in screen.split(b'%').map_while(Result::ok) {
+        let frame = String::from_utf8(frame).unwrap();
+        // From its first frame on, the job's bar stands for those of the launches.
+        assert!(percents.is_empty() || !frame.contains("launch"), "{frame}");
+        if frame.contains("working in pieces") {
+            percents.push(frame.rsplit(' ').next().unwrap().parse::<u32>().unwrap());
+        }
+        if percents.first() != percents.last() {
+            break;
+        }
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(percents.first() < percents.last(), "{percents:?}");
+}
