@@ -44,9 +44,10 @@ def test_setting_the_cap_loads_no_driver():
         import warpwise as ww
         ww.set_memory_cap(1 << 70)
         ww.release_memory()
-        print(ww._devices._has_no_gpu, "libcuda" in open("/proc/self/maps").read())
+        print(ww._devices._gpus, ww._devices._has_no_gpu, end=" ")
+        print("libcuda" in open("/proc/self/maps").read())
     """
-    assert run(program).stdout == "False False\n"
+    assert run(program).stdout == "{} False False\n"
 
 
 def test_one_warning_gives_the_reason_for_the_emulator():

@@ -81,7 +81,7 @@ fn sorts_are_stable<T: Item>(stream: &Stream) {
         assert_same(&pairs.1, &gather(&values, &indices), &case);
     }
 }
-for_each_type!(sorts_are_stable on one_plain_emulator: i8 bf16 u32 f64);
+for_each_type!(sorts_are_stable on one_plain_emulator: i8 bf16 u32 f32 i64 f64);
 
 fn keys_that_are_in_order_or_skewed_sort_too(stream: &Stream) {
     let cramped = Cramped::for_sorting::<u64>(stream);
